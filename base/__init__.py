@@ -1,0 +1,1 @@
+"""The error tree, settings, and the readers that every layer shares."""

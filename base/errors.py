@@ -1,0 +1,94 @@
+"""Every error that ConceptPath raises on purpose."""
+
+from collections.abc import Sequence
+
+
+class ConceptPathError(Exception):
+    """A failure with a one-line message for the user, and a code and status for HTTP."""
+
+    code = "error"
+    status = 500
+
+    def __init__(self, message: str, suggestions: Sequence[str] = ()) -> None:
+        super().__init__(message)
+        self.message = message
+        self.suggestions = list(suggestions)
+
+
+class BadFile(ConceptPathError):
+    code = "bad_file"
+
+    def __init__(self, file: object, cause: str, line: int | None = None) -> None:
+        super().__init__(f"{file}: {cause}" if line is None else f"{file}, line {line:,}: {cause}")
+
+
+class DownloadFailed(ConceptPathError):
+    code = "download_failed"
+
+
+class InvalidRequest(ConceptPathError):
+    code = "invalid_request"
+    status = 422
+
+
+class UnknownConcept(ConceptPathError):
+    code = "unknown_concept"
+    status = 404
+
+
+class BodyTooLarge(ConceptPathError):
+    code = "body_too_large"
+    status = 413
+
+
+class QueueFull(ConceptPathError):
+    code = "queue_full"
+    status = 429
+
+
+class StoreUnavailable(ConceptPathError):
+    code = "store_unavailable"
+    status = 503
+
+
+class NoGraph(StoreUnavailable):
+    code = "no_graph"
+
+
+class StoreDamaged(StoreUnavailable):
+    code = "store_damaged"
+
+
+class NewerFormat(ConceptPathError):
+    code = "newer_format"
+    status = 503
+
+
+class GeneratorUnavailable(ConceptPathError):
+    code = "generator_unavailable"
+    status = 503
+
+
+class DeviceUnavailable(ConceptPathError):
+    code = "device_unavailable"
+    status = 503
+
+
+class ServiceUnreachable(ConceptPathError):
+    code = "service_unreachable"
+    status = 503
+
+
+def error_for(code: str, message: str, suggestions: Sequence[str] = ()) -> ConceptPathError:
+    """Rebuild the error that the service reported under `code`."""
+    kinds = [ConceptPathError]
+    for kind in kinds:
+        if kind.code == code and kind is not BadFile:
+            return kind(message, suggestions)
+        kinds.extend(kind.__subclasses__())
+    return ConceptPathError(message, suggestions)
+
+
+def first_line(error: BaseException) -> str:
+    """A library's error, cut down to fit inside a one-line message."""
+    return (str(error).strip().splitlines() or [type(error).__name__])[0].rstrip(".")

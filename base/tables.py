@@ -1,0 +1,77 @@
+"""The reader for tables saved as CSV or TSV."""
+
+import csv
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import chain, islice
+from pathlib import Path
+
+from conceptpath.base.errors import BadFile
+from conceptpath.base.files import read_lines
+from conceptpath.base.progress import Advance
+
+SEPARATORS = ",\t;|"
+TITLE_LINES = 20
+
+
+def read_table(
+    path: Path,
+    columns: Mapping[str, Sequence[str]],
+    required: int,
+    is_row: Callable[[list[str]], bool],
+    advance: Advance | None = None,
+) -> Iterator[tuple[int, list[str]]]:
+    """Each row's line number and its cells in the order of `columns`, which maps names to synonyms.
+
+    The first `required` columns must be there. A table may have a title above its header, or no
+    header at all if `is_row` recognises its first line as data.
+    """
+    lines = read_lines(path, advance)
+    top = list(islice(lines, TITLE_LINES))
+    skipped, separator, header = _find_header(path, top, columns, required, is_row)
+    places = [header.index(name) if name in header else None for name in columns]
+    needed = max(place or 0 for place in places[:required]) + 1
+    rows = csv.reader(chain(top[skipped:], lines), delimiter=separator, skipinitialspace=True, strict=True)
+    try:
+        for row in rows:
+            number = skipped + rows.line_num
+            cells = [cell.strip() for cell in row]
+            if not any(cells) or _column_names(cells, columns) == header:
+                continue
+            if len(cells) < needed or any(cells[len(header) :]):
+                raise BadFile(path, f"expected {len(header)} columns, found {len(cells)}.", number)
+            yield number, [cells[at] if at is not None and at < len(cells) else "" for at in places]
+    except csv.Error as error:
+        raise BadFile(path, f"a quoted cell is malformed ({error}).", skipped + rows.line_num) from None
+
+
+def _column_names(cells: list[str], columns: Mapping[str, Sequence[str]]) -> list[str]:
+    names = [cell.strip().casefold() for cell in cells]
+    return [next((column for column, others in columns.items() if name in others), name) for name in names]
+
+
+def _find_header(
+    path: Path,
+    top: list[str],
+    columns: Mapping[str, Sequence[str]],
+    required: int,
+    is_row: Callable[[list[str]], bool],
+) -> tuple[int, str, list[str]]:
+    """How many lines come before the data, the separator, and the name of each column."""
+    wanted = list(columns)[:required]
+    readings = [
+        (number, separator, next(csv.reader([line[:10_000]], delimiter=separator, skipinitialspace=True)))
+        for number, line in enumerate(top, 1)
+        if line.strip()
+        for separator in SEPARATORS
+    ]
+    if not readings:
+        raise BadFile(path, "the file is empty.")
+    for number, separator, cells in readings:
+        names = _column_names(cells, columns)
+        if set(wanted) <= set(names):
+            if twice := [name for name in columns if names.count(name) > 1]:
+                raise BadFile(path, f"two columns could be the {twice[0]}. Rename one.", number)
+            return number, separator, names
+        if number == readings[0][0] and len(cells) >= required and is_row(cells):
+            return 0, separator, list(columns)
+    raise BadFile(path, f"found no header. Start the table with the line {','.join(wanted)}.", readings[0][0])

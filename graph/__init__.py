@@ -1,0 +1,1 @@
+"""Concepts and relations, the two stores, path search, walks, grounding and glosses."""

@@ -1,0 +1,117 @@
+"""One stored graph, open for reading. A request holds one of these from start to end."""
+
+from collections.abc import Collection, Iterator, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from conceptpath.base.errors import NoGraph
+from conceptpath.base.progress import Advance
+from conceptpath.graph import relations
+from conceptpath.graph.assertions import Ints
+from conceptpath.graph.holdout import Split, split_of
+from conceptpath.graph.index import cache_index, cached_index, read_index
+from conceptpath.graph.lookup import Lookup
+from conceptpath.graph.record import GraphRecord
+from conceptpath.graph.store import Store
+from conceptpath.graph.terms import lemma
+from conceptpath.graph.walk_files import Walk
+from conceptpath.graph.walks import BATCH, NOTHING, WalkPlan, sample_walks
+
+if TYPE_CHECKING:
+    from conceptpath.graph.paths import PathFinder
+
+
+class Edge(NamedTuple):
+    relation: str
+    inverse: bool
+    concept: str
+    weight: float
+
+
+class Graph:
+    def __init__(self, store: Store, home: Path, record: GraphRecord | None = None) -> None:
+        if not (record := record or store.live()):
+            raise NoGraph(f"No graph is loaded in {store.place}. Run `conceptpath ingest`.")
+        self.record = record
+        self.fingerprint = record.fingerprint
+        self.relations = list(record.relations)
+        self.cache = home / "index"
+        self.reader = store.reader(record)
+        if not (index := cached_index(self.cache, record.digest)):
+            index = read_index(self.reader, record)
+            cache_index(self.cache, record.digest, index)
+        self.index = cached_index(self.cache, record.digest) or index
+        self.lookup = Lookup(self.index)
+        self._labels = [
+            relations.written(name, inverse) for name in self.relations for inverse in (False, True)
+        ]
+
+    @cached_property
+    def finder(self) -> "PathFinder":
+        # Imported late: loading the compiled search takes longer than most other commands run.
+        from conceptpath.graph.paths import PathFinder
+
+        return PathFinder(self.index, self.lookup, self.record, self.cache)
+
+    def edges(self, concept: int, allowed: Collection[str], offset: int, limit: int) -> list[Edge]:
+        if not allowed:
+            return []
+        rows = self.reader.run("edges", id=concept, relations=sorted(allowed), offset=offset, limit=limit)
+        return [
+            Edge(relation, incoming and relation not in relations.SYMMETRIC, self.lookup.name(other), weight)
+            for other, relation, incoming, weight in zip(*rows.to_pydict().values(), strict=True)
+        ]
+
+    def edge_count(self, concept: int, allowed: Collection[str]) -> int:
+        labels = self.index.labels[self.index.offsets[concept] : self.index.offsets[concept + 1]]
+        return int(np.array([name in allowed for name in self.relations])[labels // 2].sum())
+
+    def weight(self, here: str, relation: str, inverse: bool, there: str) -> float | None:
+        """The weight of a hop, if it is on record between any forms of the two concepts."""
+        source, target = self.lookup.match(here), self.lookup.match(there)
+        if not source or not target or relation not in self.record.relations:
+            return None
+        label = 2 * self.relations.index(relation) + inverse
+        for form in source.forms:
+            run = slice(self.index.offsets[form], self.index.offsets[form + 1])
+            for other in target.forms:
+                found = (self.index.neighbours[run] == other) & (self.index.labels[run] == label)
+                if found.any():
+                    return float(self.index.weights[run][found][0])
+        return None
+
+    def glosses(self, names: Sequence[str]) -> list[str | None]:
+        """The gloss of each name, or failing that of its lemma."""
+        if not self.record.glossary or not names:
+            return [None] * len(names)
+        terms = sorted({*names, *map(lemma, names)})
+        rows = self.reader.run("glosses", glossary=self.record.glossary.name, terms=terms)
+        found = dict(zip(*rows.to_pydict().values(), strict=True))
+        return [found.get(name) or found.get(lemma(name)) for name in names]
+
+    def walks(self, plan: WalkPlan, batch: int = BATCH, advance: Advance | None = None) -> Iterator[Walk]:
+        return self._spelt(sample_walks(self.reader, self.record.concepts, plan, batch, advance))
+
+    def held_out(self, split: Split) -> list[Walk]:
+        """The assertions of a split that a walk could otherwise have used."""
+        source, label, target = self.index.edges()
+        walked = np.array([name not in relations.UNWALKED for name in self.relations])[label // 2]
+        symmetric = np.array([name in relations.SYMMETRIC for name in self.relations])[label // 2]
+        forwards = np.where(symmetric, source < target, label % 2 == 0)
+        edges = np.stack([source, label, target], axis=1)[walked & forwards]
+        lemmas = self.index.lemmas
+        return list(self._spelt(edges[split_of(lemmas[edges[:, 0]], lemmas[edges[:, 2]]) == split]))
+
+    def _spelt(self, walks: Ints) -> Iterator[Walk]:
+        names, labels = self.lookup.names, np.array(self._labels, object)
+        for start in range(0, len(walks), BATCH):
+            rows = walks[start : start + BATCH]
+            cells = np.empty(rows.shape, object)
+            cells[:, 1::2] = labels[rows[:, 1::2]]
+            for place in range(0, rows.shape[1], 2):
+                cells[:, place] = names.take(np.maximum(rows[:, place], 0)).to_numpy(zero_copy_only=False)
+            sizes = (rows != NOTHING).sum(axis=1).tolist()
+            yield from (walk[:size] for walk, size in zip(cells.tolist(), sizes, strict=True))

@@ -1,0 +1,129 @@
+"""The arrays that lookup and path search run on, and their cache on disk.
+
+The store is the source of truth. The cache is named after the graph's content and its own checksum,
+so it is never stale, and it is memory-mapped, so processes share it and start at once.
+"""
+
+from contextlib import suppress
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from conceptpath.base.errors import StoreDamaged
+from conceptpath.base.files import checksum, replacing
+from conceptpath.graph.assertions import Assertions, Floats, Ints, offsets_of
+from conceptpath.graph.hashing import Hashes, text_hashes
+from conceptpath.graph.record import GraphRecord
+from conceptpath.graph.store import Reader
+from conceptpath.graph.tables import strings
+
+LAYOUT = 1
+CACHED_GRAPHS = 3
+
+
+@dataclass(frozen=True)
+class Index:
+    # Names, in UTF-8 and in order of id, which is their sorted order.
+    name_bytes: NDArray[np.uint8]
+    name_offsets: Ints
+    # Sorted hashes of names, and of lemmas and aliases, with the concept that each leads to.
+    name_hashes: Hashes
+    name_ids: Ints
+    form_hashes: Hashes
+    form_ids: Ints
+    lemmas: Hashes
+    # Every edge from both its ends, sorted by concept, neighbour and label.
+    offsets: Ints
+    neighbours: Ints
+    labels: Ints
+    weights: Floats
+
+    @property
+    def degrees(self) -> Ints:
+        return np.diff(self.offsets)
+
+    def edges(self) -> tuple[Ints, Ints, Ints]:
+        """Source, label and target of every edge, from both its ends."""
+        return (
+            np.repeat(np.arange(len(self.lemmas), dtype=np.int32), self.degrees),
+            self.labels,
+            self.neighbours,
+        )
+
+
+def build_index(concepts: pa.Table, relations: list[str], assertions: Assertions) -> Index:
+    count = len(concepts)
+    names = concepts["name"].combine_chunks().cast(pa.large_string())
+    name_offsets = np.frombuffer(names.buffers()[1], np.int64, count + 1)
+    name_hashes = text_hashes(strings(names))
+    name_ids = np.argsort(name_hashes).astype(np.int32)
+
+    lemmas = text_hashes(strings(concepts["lemma"]))
+    aliases = concepts["aliases"].combine_chunks()
+    form_hashes = np.concatenate([lemmas, text_hashes(strings(aliases.flatten()))])
+    form_ids = np.concatenate([np.arange(count), aliases.value_parent_indices().to_numpy()]).astype(np.int32)
+    forms = np.lexsort((form_ids, form_hashes))
+
+    source, label, target = assertions.both_ways(relations)
+    edges = np.argsort((source.astype(np.int64) * count + target) * (2 * len(relations)) + label)
+    return Index(
+        name_bytes=np.frombuffer(names.buffers()[2], np.uint8, name_offsets[-1]),
+        name_offsets=name_offsets,
+        name_hashes=name_hashes[name_ids],
+        name_ids=name_ids,
+        form_hashes=form_hashes[forms],
+        form_ids=form_ids[forms],
+        lemmas=lemmas,
+        offsets=offsets_of(source, count),
+        neighbours=target[edges].astype(np.int32, copy=False),
+        labels=label[edges],
+        weights=assertions.weight[edges % len(assertions.weight)],
+    )
+
+
+def read_index(reader: Reader, record: GraphRecord) -> Index:
+    from pyarrow import compute
+
+    concepts, edges = reader.run("concepts"), reader.run("adjacency")
+    if (len(concepts), len(edges)) != (record.concepts, record.assertions):
+        raise StoreDamaged(
+            f"The store holds {len(edges):,} of the {record.assertions:,} assertions and {len(concepts):,} of "
+            f"the {record.concepts:,} concepts that were loaded. Run `conceptpath ingest` again."
+        )
+    relations = list(record.relations)
+    numbers = compute.index_in(edges["relation"], pa.array(relations))
+    columns = (edges["head"], numbers, edges["tail"], edges["weight"])
+    return build_index(concepts.sort_by("id"), relations, Assertions(*(c.to_numpy() for c in columns)))
+
+
+def cached_index(folder: Path, digest: str) -> Index | None:
+    for file in folder.glob(f"{digest}-{LAYOUT}-*.arrow"):
+        with suppress(OSError):
+            if file.stem.endswith(checksum(file)):
+                batch = pa.ipc.open_file(pa.memory_map(str(file))).get_batch(0)
+                return Index(**{name: _mapped(batch[name].values) for name in batch.schema.names})
+    return None
+
+
+def cache_index(folder: Path, digest: str, index: Index) -> None:
+    """Save the index if the folder can be written: without the cache, opening is only slower."""
+    arrays = {field.name: getattr(index, field.name) for field in fields(index)}
+    batch = pa.record_batch(
+        {name: pa.LargeListArray.from_arrays([0, len(a)], a) for name, a in arrays.items()}
+    )
+    with suppress(OSError):
+        unchecked = folder / f"{digest}.new"
+        with replacing(unchecked) as scratch, pa.ipc.new_file(str(scratch), batch.schema) as writer:
+            writer.write_batch(batch)
+        unchecked.replace(folder / f"{digest}-{LAYOUT}-{checksum(unchecked)}.arrow")
+        for old in sorted(folder.glob("*.arrow"), key=lambda file: file.stat().st_mtime)[:-CACHED_GRAPHS]:
+            old.unlink()
+
+
+def _mapped(values: pa.Array) -> NDArray[Any]:
+    # Not `to_numpy`, which imports pandas where that is installed.
+    return np.from_dlpack(values)

@@ -1,0 +1,169 @@
+"""The Neo4j store: graphs side by side in one database, and one node that names the live one."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import neo4j
+import numpy as np
+import pyarrow as pa
+from neo4j.exceptions import AuthError, DriverError, Neo4jError
+
+from conceptpath.base.errors import InvalidRequest, StoreDamaged, StoreUnavailable, first_line
+from conceptpath.base.progress import Advance, progress
+from conceptpath.cypher import query, statements
+from conceptpath.graph.record import GraphRecord, parse_record
+from conceptpath.graph.relations import is_valid
+from conceptpath.graph.tables import GraphTables
+
+ENGINE = "neo4j"
+BATCH = 10_000
+# Neo4j sets no limit of its own. Queries that read or write a whole graph get the long one.
+REQUEST_SECONDS = 30
+BULK_SECONDS = 1800
+BULK_READS = frozenset({"concepts", "adjacency", "counts"})
+
+
+class Neo4jReader:
+    def __init__(self, store: "Neo4jStore", graph: str) -> None:
+        self._store = store
+        self._graph = graph
+
+    def run(self, name: str, **parameters: Any) -> pa.Table:
+        return self._store.read(name, graph=self._graph, **parameters)
+
+
+class Neo4jStore:
+    engine = ENGINE
+
+    def __init__(self, uri: str, auth: tuple[str, str] | None) -> None:
+        scheme, _, address = uri.rpartition("://")
+        self.place = f"Neo4j at {scheme}://{address.rpartition('@')[2]}"
+        with self._explained():
+            self._driver = neo4j.GraphDatabase.driver(
+                uri,
+                auth=auth,
+                connection_timeout=5,
+                connection_acquisition_timeout=10,
+                # The driver would retry for 30 s, and a caller is better served by a prompt 503.
+                max_transaction_retry_time=0,
+                notifications_min_severity="OFF",
+                telemetry_disabled=True,
+            )
+
+    def live(self) -> GraphRecord | None:
+        rows = self.read("live")
+        return parse_record(rows["record"][0].as_py(), self.place) if len(rows) else None
+
+    def reader(self, record: GraphRecord) -> Neo4jReader:
+        return Neo4jReader(self, record.name)
+
+    def replace(self, record: GraphRecord, tables: GraphTables, glosses: pa.Table | None) -> GraphRecord:
+        self.live()  # Refuses a newer format before anything is written.
+        self._run_each("schema")
+        [claim] = self._write(query("claim", ENGINE), graph=record.name)
+        old = parse_record(claim["record"], self.place) if claim["record"] else None
+        # The outgoing graph stays until the next load, for services that have yet to switch.
+        needed = {record.name, old and old.name, old and old.glossary and old.glossary.name}
+        with progress("Deleting old graphs"):
+            for part in set(claim["parts"]) - needed:
+                self._run_each("delete", part=part)
+        if glosses is None and old:
+            record = record.model_copy(update={"glossary": old.glossary})
+
+        rows = record.concepts + record.assertions + len(tables.pages) + len(glosses or ())
+        with progress("Writing to Neo4j", rows) as advance:
+            self._create(record, tables, glosses, advance)
+        stored = self.read("counts", graph=record.name)["assertions"][0].as_py()
+        if stored == record.assertions and self._write(
+            query("switch", ENGINE), graph=record.name, record=record.model_dump_json()
+        ):
+            return record
+        self._run_each("delete", part=record.name)
+        raise StoreDamaged(f"{self.place}: another load began meanwhile and took over from this one.")
+
+    def close(self) -> None:
+        self._driver.close()
+
+    def read(self, name: str, **parameters: Any) -> pa.Table:
+        @neo4j.unit_of_work(timeout=BULK_SECONDS if name in BULK_READS else REQUEST_SECONDS)
+        def work(transaction: neo4j.ManagedTransaction) -> pa.Table:
+            result = transaction.run(query(name, ENGINE), _plain(parameters))
+            names = result.keys()
+            pieces = []
+            while rows := result.fetch(BATCH * 10):
+                pieces.append(pa.table(dict(zip(names, zip(*rows, strict=True), strict=True))))
+            if not pieces:
+                return pa.table({name: [] for name in names})
+            return pa.concat_tables(pieces, promote_options="permissive")
+
+        with self._session() as session:
+            return session.execute_read(work)
+
+    def _create(
+        self, record: GraphRecord, tables: GraphTables, glosses: pa.Table | None, advance: Advance
+    ) -> None:
+        def create(text: str, table: pa.Table, **parameters: Any) -> Iterator[list[neo4j.Record]]:
+            for start in range(0, len(table), BATCH):
+                rows = table.slice(start, BATCH)
+                yield self._write(text, rows=rows, graph=record.name, **parameters)
+                advance(len(rows))
+
+        created = create(query("create_concepts", ENGINE), tables.concepts)
+        elements = pa.concat_arrays([pa.array(rows[0]["elements"]) for rows in created])
+        for number, relation in enumerate(tables.relations):
+            if not is_valid(relation):
+                raise InvalidRequest(f"{relation!r} cannot be the name of a relation.")
+            text = query("create_assertions", ENGINE).replace("`RELATION`", f"`{relation}`")
+            edges = tables.assertions.take(np.flatnonzero(tables.assertions.relation == number))
+            ends = {"start": elements.take(edges.head), "end": elements.take(edges.tail)}
+            list(
+                create(text, pa.table(ends | {"head": edges.head, "weight": edges.weight}), relation=relation)
+            )
+        list(create(query("create_pages", ENGINE), tables.pages))
+        if glosses is not None:
+            list(create(query("create_glosses", ENGINE), glosses, glossary=record.name))
+
+    def _write(self, text: str, **parameters: Any) -> list[neo4j.Record]:
+        @neo4j.unit_of_work(timeout=BULK_SECONDS)
+        def work(transaction: neo4j.ManagedTransaction) -> list[neo4j.Record]:
+            return list(transaction.run(text, _plain(parameters)))
+
+        with self._session() as session:
+            return session.execute_write(work)
+
+    def _run_each(self, name: str, **parameters: Any) -> None:
+        """Run statements that manage their own transactions."""
+        with self._session() as session:
+            for statement in statements(name, ENGINE):
+                session.run(neo4j.Query(statement, timeout=BULK_SECONDS), parameters).consume()
+
+    @contextmanager
+    def _session(self) -> Iterator[neo4j.Session]:
+        # Shared bookmarks let a read in a cluster see this process's earlier writes.
+        bookmarks = self._driver.execute_query_bookmark_manager
+        with self._explained(), self._driver.session(fetch_size=-1, bookmark_manager=bookmarks) as session:
+            yield session
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except AuthError as error:
+            raise StoreUnavailable(
+                f"{self.place} refused the user name or password. "
+                "Check CONCEPTPATH_NEO4J_USER and CONCEPTPATH_NEO4J_PASSWORD."
+            ) from error
+        except Neo4jError as error:
+            raise StoreUnavailable(f"{self.place} failed: {first_line(error)}.") from error
+        except (DriverError, ValueError) as error:
+            raise StoreUnavailable(
+                f"{self.place} cannot be reached ({first_line(error)}). "
+                "Start it, or correct CONCEPTPATH_NEO4J_URI."
+            ) from error
+
+
+def _plain(parameters: dict[str, Any]) -> dict[str, Any]:
+    return {
+        key: value.to_pydict() if isinstance(value, pa.Table) else value for key, value in parameters.items()
+    }

@@ -1,0 +1,74 @@
+"""A graph as the tables that either store loads."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import xxhash
+
+from conceptpath.graph.assertions import Assertions
+from conceptpath.graph.hashing import text_hashes
+from conceptpath.graph.steps import build_steps
+from conceptpath.graph.terms import lemma
+
+
+@dataclass(frozen=True)
+class GraphTables:
+    relations: list[str]
+    concepts: pa.Table
+    assertions: Assertions
+    pages: pa.Table
+
+    def digest(self) -> str:
+        """A hash of the content, whatever files it came from."""
+        lookup = self.concepts.select(["name", "lemma"])
+        aliases = self.concepts["aliases"].combine_chunks()
+        digest = xxhash.xxh3_64(f"{self.relations}{table_digest(lookup)}".encode())
+        digest.update(table_digest(pa.table({"alias": aliases.values})).encode())
+        for column in (*self.assertions, aliases.offsets.to_numpy()):
+            digest.update(column.astype("<f8").tobytes())
+        return digest.hexdigest()
+
+
+def table_digest(texts: pa.Table) -> str:
+    digest = xxhash.xxh3_64()
+    for column in texts.columns:
+        digest.update(text_hashes(strings(column)).astype("<u8").tobytes())
+    return digest.hexdigest()
+
+
+def strings(column: pa.Array) -> Iterator[str]:
+    """A column's values, without holding them all as Python objects."""
+    for start in range(0, len(column), 1 << 16):
+        yield from column.slice(start, 1 << 16).to_pylist()
+
+
+def build_tables(
+    names: pa.Array, relations: list[str], assertions: Assertions, forms: Iterable[tuple[str, str]]
+) -> GraphTables:
+    """`names` and `relations` are sorted. `forms` pairs inflections with their base forms."""
+    count = len(names)
+    others: defaultdict[str, list[str]] = defaultdict(list)
+    for form, base in forms:
+        others[form].append(base)
+        others[base].append(form)
+    lemmas = pa.array(map(lemma, strings(names)), pa.string(), size=count)
+    aliases = (
+        sorted(set(map(lemma, others.get(name, ()))) - {own})
+        for name, own in zip(strings(names), strings(lemmas), strict=True)
+    )
+    alias_lists = pa.array(aliases, pa.list_(pa.string()), size=count)
+    others.clear()
+    steps = build_steps(assertions, relations, text_hashes(strings(lemmas)))
+    concepts = {
+        "id": np.arange(count),
+        "name": names,
+        "lemma": lemmas,
+        "aliases": alias_lists,
+        "degree": np.bincount(np.concatenate([assertions.head, assertions.tail]), minlength=count),
+        "relations": steps.relations,
+        "bounds": steps.bounds,
+    }
+    return GraphTables(relations, pa.table(concepts), assertions, steps.pages)

@@ -1,0 +1,117 @@
+"""Random walks. Cypher takes each step; this module draws the random numbers and counts the walks.
+
+Every random number is a hash of the seed, the attempt, the hop and the try. An attempt therefore
+ends the same way on either store and in any batch, and the walks are the first attempts that arrive.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+
+from conceptpath.base.errors import InvalidRequest
+from conceptpath.base.progress import Advance
+from conceptpath.graph.assertions import Ints
+from conceptpath.graph.hashing import Hashes, mix, text_hash
+from conceptpath.graph.store import Reader
+
+# The paper's 10, 8 and 6 walks per concept of one, two and three hops.
+SHARES = (10.0, 8.0, 6.0)
+BATCH = 50_000
+# A refused step is drawn again, in rounds of this many tries, and then the attempt is given up.
+TRIES = (1, 2, 9)
+NOTHING = -1
+
+
+@dataclass(frozen=True)
+class WalkPlan:
+    count: int
+    seed: int = 0
+    shares: Sequence[float] = SHARES
+    holdout: bool = False
+    starts: Sequence[int] | None = None
+    """The concepts that local walks start from. Global walks start anywhere."""
+
+    def counts(self) -> list[int]:
+        """How many walks of each length."""
+        shares = np.array(self.shares, float)
+        if not 1 <= len(shares) <= 3 or not np.isfinite(shares).all() or shares.min() < 0 or not shares.any():
+            raise InvalidRequest(
+                "Shares are up to three numbers, for walks of 1, 2 and 3 hops, such as 10,8,6."
+            )
+        ends = np.round(np.cumsum(shares / shares.max()) / (shares / shares.max()).sum() * self.count)
+        return [int(count) for count in np.diff(ends, prepend=0)]
+
+
+def sample_walks(
+    reader: Reader, concepts: int, plan: WalkPlan, batch: int = BATCH, advance: Advance | None = None
+) -> Ints:
+    """A row per walk: concept, label, concept and so on, padded with NOTHING. Lengths are mixed."""
+    starts = np.arange(concepts) if plan.starts is None else np.unique(plan.starts)
+    walks = [np.empty((0, 7), np.int64)]
+    for hops, wanted in enumerate(plan.counts(), 1):
+        stream = np.uint64(text_hash(f"{plan.seed} {hops}"))
+        attempted = accepted = 0
+        while accepted < wanted:
+            if attempted > 20_000 + 200 * accepted:
+                raise InvalidRequest(
+                    f"Hardly any walk of {hops} hops obeys the rules from these concepts. "
+                    "Give that length a share of 0."
+                )
+            rate = (accepted + 1) / (attempted + 1) if attempted else 1 / hops
+            size = min(batch, int((wanted - accepted) / rate * 1.05) + 32)
+            keys = mix(stream + np.arange(attempted, attempted + size, dtype=np.uint64))
+            arrived = _attempt(reader, keys, starts, hops, plan.holdout)[: wanted - accepted]
+            walks.append(arrived)
+            attempted += size
+            accepted += len(arrived)
+            if advance:
+                advance(len(arrived))
+    order = np.argsort(mix(np.uint64(text_hash(str(plan.seed))) + np.arange(plan.count, dtype=np.uint64)))
+    return np.concatenate(walks)[order]
+
+
+def _attempt(reader: Reader, keys: Hashes, starts: Ints, hops: int, holdout: bool) -> Ints:
+    """Try one walk per key, and return those that arrive."""
+    walks = np.full((len(keys), 7), NOTHING, np.int64)
+    walks[:, 0] = starts[keys % np.uint64(len(starts))]
+    for hop in range(hops):
+        here = 2 * hop
+        waiting = np.arange(len(walks))
+        tried = hop * sum(TRIES)
+        for tries in TRIES:
+            if not len(waiting):
+                break
+            owners = np.repeat(waiting, tries)
+            numbers = np.tile(np.arange(tried, tried + tries, dtype=np.uint64), len(waiting))
+            walkers = _walkers(walks[owners], hop, mix(keys[owners] + numbers))
+            steps = reader.run("step", walkers=walkers, chain=int(hops > 1), holdout=int(holdout))
+            if not len(steps):
+                break
+            walker, concept, label, taken = (column.to_numpy() for column in steps.columns)
+            good = np.flatnonzero(taken)
+            good = good[np.argsort(walker[good])]
+            moved, first = np.unique(owners[walker[good]], return_index=True)
+            walks[moved, here + 1], walks[moved, here + 2] = label[good[first]], concept[good[first]]
+            refused = owners[walker]
+            waiting = np.unique(refused[walks[refused, here + 2] == NOTHING])
+            tried += tries
+        alive = walks[:, here + 2] != NOTHING
+        walks, keys = walks[alive], keys[alive]
+    return walks
+
+
+def _walkers(walks: Ints, hop: int, random: Hashes) -> pa.Table:
+    first, second = walks[:, 1] // 2, walks[:, 3] // 2
+    columns = {
+        "walker": np.arange(len(walks)),
+        "at": walks[:, 2 * hop],
+        "seen1": walks[:, 0],
+        "seen2": walks[:, 2],
+        "used1": np.minimum(first, second),
+        "used2": np.maximum(first, second),
+        "draw": (random >> np.uint64(24)).astype(np.int64),
+        "chance": (random & np.uint64(0xFFFFFF)).astype(np.int64),
+    }
+    return pa.table(columns)

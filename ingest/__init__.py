@@ -1,0 +1,1 @@
+"""ConceptNet, Wiktionary and users' tables, read into a store."""

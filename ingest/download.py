@@ -1,0 +1,74 @@
+"""Downloads that resume, kept in a cache."""
+
+import re
+from pathlib import Path
+
+import httpx
+from filelock import FileLock
+
+from conceptpath.base.errors import DownloadFailed, first_line
+from conceptpath.base.progress import progress
+from conceptpath.graph.hashing import text_hash
+
+ATTEMPTS = 3
+
+
+def is_url(source: str) -> bool:
+    return source.lower().startswith(("http://", "https://"))
+
+
+def download(url: str, cache: Path, immutable: bool = False) -> Path:
+    """The file at `url`. A cached copy is used if the server says it is current, or it never changes."""
+    try:
+        address = httpx.URL(url)
+    except httpx.InvalidURL as error:
+        raise DownloadFailed(f"This is not a URL: {first_line(error)}.") from None
+    folder = cache / f"{text_hash(url):016x}"
+    file = folder / (re.sub(r"[^\w.-]", "_", address.path.rpartition("/")[2]).strip(".")[:100] or "download")
+    folder.mkdir(parents=True, exist_ok=True)
+    shown = address.copy_with(userinfo=b"", query=None)
+    with FileLock(folder / ".lock"):
+        if immutable and file.exists():
+            return file
+        for _ in range(ATTEMPTS):
+            try:
+                _fetch(url, file)
+                return file
+            except httpx.HTTPStatusError as error:
+                answer = f"{error.response.status_code} {error.response.reason_phrase}"
+                raise DownloadFailed(f"{shown}: the server answered {answer}.") from None
+            except httpx.HTTPError as error:
+                cause = first_line(error)
+    raise DownloadFailed(f"{shown}: the download stopped ({cause}). Run the command again to resume it.")
+
+
+def _fetch(url: str, file: Path) -> None:
+    partial, version_file = file.with_name(".partial"), file.with_name(".version")
+    version = version_file.read_text() if version_file.exists() else ""
+    # Byte ranges count the file as stored, so it must not be compressed in transit.
+    headers = {"Accept-Encoding": "identity"}
+    if version and partial.exists():
+        headers |= {"Range": f"bytes={partial.stat().st_size}-", "If-Range": version}
+    elif version and file.exists():
+        headers["If-None-Match" if version.endswith('"') else "If-Modified-Since"] = version
+
+    with httpx.stream("GET", url, headers=headers, follow_redirects=True, timeout=30) as response:
+        if response.status_code == httpx.codes.NOT_MODIFIED:
+            return
+        if response.status_code == httpx.codes.REQUESTED_RANGE_NOT_SATISFIABLE and "Range" in headers:
+            partial.unlink()
+            return _fetch(url, file)
+        response.raise_for_status()
+        resumed = response.status_code == httpx.codes.PARTIAL_CONTENT
+        if not resumed:
+            file.unlink(missing_ok=True)
+        size = int(response.headers.get("Content-Length", 0)) or None
+        with (
+            partial.open("ab" if resumed else "wb") as out,
+            progress(f"Downloading {file.name}", size) as advance,
+        ):
+            version_file.write_text(response.headers.get("ETag") or response.headers.get("Last-Modified", ""))
+            for piece in response.iter_raw():
+                advance(out.write(piece))
+    partial.replace(file)
+    return None

@@ -1,0 +1,114 @@
+"""The reader for ConceptNet's assertions dump: five tab-separated columns, no header, no quoting."""
+
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+import orjson
+import pyarrow as pa
+from pyarrow import compute, csv
+
+from conceptpath.base.errors import BadFile, first_line
+from conceptpath.base.files import open_bytes, read_lines
+from conceptpath.base.progress import Advance
+from conceptpath.graph import relations
+from conceptpath.ingest.rows import ROWS, RelationFilter, usable_weight
+
+COLUMNS = ["assertion", "relation", "start", "end", "details"]
+ENGLISH = "/c/en/"
+BLOCK = 1 << 21
+# The term is the segment after the language: /c/en/test/n/wp/assessment is `test`.
+TERM = r"^/c/en/(?P<term>[^/]+)"
+WEIGHT = r'"weight": ?(?P<weight>-?\d+(?:\.\d+)?(?:[eE][-+]?\d+)?)\s*\}\s*$'
+
+
+def is_dump(path: Path) -> bool:
+    first = next((line for line in read_lines(path) if line.strip()), "")
+    return first.startswith("/a/") or first.partition("\t")[2].startswith("/r/") and first.count("\t") == 4
+
+
+def read_dump(
+    path: Path, wanted: RelationFilter, dropped: Counter[str], advance: Advance
+) -> Iterator[pa.Table]:
+    """The English assertions of the wanted relations, a block at a time."""
+    options = {
+        "read_options": csv.ReadOptions(column_names=COLUMNS, block_size=BLOCK, use_threads=False),
+        "parse_options": csv.ParseOptions(
+            delimiter="\t",
+            quote_char=False,
+            invalid_row_handler=lambda row: "error" if row.text.strip() else "skip",
+        ),
+        "convert_options": csv.ConvertOptions(
+            column_types=dict.fromkeys(COLUMNS, pa.binary()), include_columns=COLUMNS[1:]
+        ),
+    }
+    try:
+        with open_bytes(path, advance) as stream:
+            for block in csv.open_csv(stream, **options):
+                if len(rows := _english_rows(block, wanted, dropped)):
+                    yield rows
+    except (ValueError, KeyError, TypeError) as error:
+        raise _first_bad_line(path) or BadFile(path, f"{first_line(error)}.") from None
+
+
+def _english_rows(block: pa.RecordBatch, wanted: RelationFilter, dropped: Counter[str]) -> pa.Table:
+    if not compute.all(compute.starts_with(block["relation"], "/r/"), min_count=0).as_py():
+        raise ValueError("a relation does not start with /r/")
+    english = block.filter(
+        compute.and_(*(compute.starts_with(block[end], ENGLISH) for end in ("start", "end")))
+    )
+    dropped["not English"] += len(block) - len(english)
+    if not len(english):
+        return ROWS.empty_table()
+
+    encoded = english["relation"].dictionary_encode()
+    names = [uri.decode()[3:].rstrip("/") for uri in encoded.dictionary.to_pylist()]
+    if not all(map(relations.is_valid, names)):
+        raise ValueError("a relation has an invalid name")
+    keep = pa.array([wanted.reads(name, in_dump=True) for name in names]).take(encoded.indices)
+    kept = english.filter(keep)
+    dropped["relation filtered out"] += len(english) - len(kept)
+
+    head, tail = (compute.extract_regex(kept[end].cast(pa.string()), TERM) for end in ("start", "end"))
+    if head.null_count or tail.null_count:
+        raise ValueError("a concept has no term")
+    relation = pa.array(names).take(encoded.indices.filter(keep))
+    return pa.table([head.field(0), relation, tail.field(0), _weights(kept["details"])], schema=ROWS)
+
+
+def _weights(details: pa.Array) -> pa.Array:
+    # The dump sorts its keys, so the weight is last and the rest need not be parsed.
+    found = compute.extract_regex(compute.binary_slice(details, -48), WEIGHT)
+    if found.null_count:
+        return pa.array([_weight(text) for text in details.to_pylist()], pa.float64())
+    weights = found.field(0).cast(pa.string()).cast(pa.float64())
+    if not compute.all(compute.is_finite(weights), min_count=0).as_py():
+        raise ValueError("a weight is not finite")
+    return weights
+
+
+def _weight(details: str | bytes) -> float:
+    return usable_weight(float(orjson.loads(details)["weight"]))
+
+
+def _first_bad_line(path: Path) -> BadFile | None:
+    """Blocks do not know their line numbers, so a file that failed is read again, line by line."""
+    for number, line in enumerate(read_lines(path), 1):
+        cells = line.rstrip("\r\n").split("\t")
+        if line.isspace() and len(cells) != len(COLUMNS):
+            continue
+        if len(cells) != len(COLUMNS):
+            return BadFile(path, f"expected 5 tab-separated columns, found {len(cells)}.", number)
+        _, relation, start, end, details = cells
+        english = start.startswith(ENGLISH) and end.startswith(ENGLISH)
+        if not relation.startswith("/r/") or (english and not relations.is_valid(relation[3:].rstrip("/"))):
+            return BadFile(path, f"expected a relation such as /r/IsA, found {relation[:80]!r}.", number)
+        if not english:
+            continue
+        if not (start.split("/")[3] and end.split("/")[3]):
+            return BadFile(path, f"a concept has no term after {ENGLISH}.", number)
+        try:
+            _weight(details)
+        except (ValueError, KeyError, TypeError):
+            return BadFile(path, 'the last column is not JSON with a number under "weight".', number)
+    return None

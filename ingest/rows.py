@@ -1,0 +1,44 @@
+"""Assertions as every reader yields them, and the choice of relations to keep."""
+
+import math
+
+import pyarrow as pa
+
+from conceptpath.base.errors import InvalidRequest
+from conceptpath.graph import relations
+
+ROWS = pa.schema({"head": pa.string(), "relation": pa.string(), "tail": pa.string(), "weight": pa.float64()})
+FORM_OF = "FormOf"
+# These are about words rather than the world, or too vague to reason along.
+NOT_COMMONSENSE = ("RelatedTo", "SimilarTo", "DerivedFrom", "HasContext", "ExternalURL")
+NOT_COMMONSENSE_FAMILIES = ("Etymologically", "dbpedia/")
+
+
+def usable_weight(weight: float) -> float:
+    if not math.isfinite(weight):
+        raise ValueError("a weight is not finite")
+    return weight
+
+
+class RelationFilter:
+    """`commonsense`, `all`, or a comma-separated list of relations."""
+
+    def __init__(self, text: str) -> None:
+        self.listed = {relations.key(name): name.strip() for name in text.split(",") if name.strip()}
+        if not self.listed:
+            raise InvalidRequest("--relations takes commonsense, all, or a list such as IsA,UsedFor.")
+        self.name = ",".join(sorted(relations.standard_name(key) or key for key in self.listed))
+        if self.name in ("commonsense", "all"):
+            self.listed = {}
+        self.one_hop = ["Synonym"] if self.name == "commonsense" else []
+
+    def keeps(self, relation: str, in_dump: bool = False) -> bool:
+        """Whether it becomes an edge. `commonsense` thins ConceptNet, and leaves a user's own rows be."""
+        if self.name != "commonsense":
+            return not self.listed or relations.key(relation) in self.listed
+        lexical = relation in NOT_COMMONSENSE or relation.startswith(NOT_COMMONSENSE_FAMILIES)
+        return relation != FORM_OF and not (in_dump and lexical)
+
+    def reads(self, relation: str, in_dump: bool = False) -> bool:
+        """Whether it is needed at all: FormOf serves lookup under every filter."""
+        return relation == FORM_OF or self.keeps(relation, in_dump)

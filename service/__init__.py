@@ -1,0 +1,1 @@
+"""The HTTP routes and the one object that answers them."""
