@@ -12,16 +12,28 @@ from conceptpath.base.progress import Advance
 from conceptpath.graph import relations
 from conceptpath.graph.assertions import Ints
 from conceptpath.graph.holdout import Split, split_of
-from conceptpath.graph.index import cache_index, cached_index, read_index
+from conceptpath.graph.index import build_index, cache_index, cached_index, read_index
 from conceptpath.graph.lookup import Lookup
 from conceptpath.graph.record import GraphRecord
 from conceptpath.graph.store import Store
+from conceptpath.graph.tables import GraphTables
 from conceptpath.graph.terms import lemma
 from conceptpath.graph.walk_files import Walk
 from conceptpath.graph.walks import BATCH, NOTHING, WalkPlan, sample_walks
 
 if TYPE_CHECKING:
     from conceptpath.graph.paths import PathFinder
+
+CACHE = "index"
+
+
+def prepare_search(record: GraphRecord, tables: GraphTables, home: Path) -> None:
+    """Index and calibrate a graph that is being loaded, so that a service here opens it at once."""
+    from conceptpath.graph.paths import PathFinder
+
+    index = build_index(tables.concepts, tables.relations, tables.assertions)
+    cache_index(home / CACHE, record.digest, index)
+    PathFinder(index, Lookup(index), record, home / CACHE)
 
 
 class Edge(NamedTuple):
@@ -38,7 +50,7 @@ class Graph:
         self.record = record
         self.fingerprint = record.fingerprint
         self.relations = list(record.relations)
-        self.cache = home / "index"
+        self.cache = home / CACHE
         self.reader = store.reader(record)
         if not (index := cached_index(self.cache, record.digest)):
             index = read_index(self.reader, record)
@@ -82,6 +94,11 @@ class Graph:
                 if found.any():
                     return float(self.index.weights[run][found][0])
         return None
+
+    def intermediates(self) -> list[str]:
+        """The concepts that a path can pass through: those with an edge in and another out."""
+        names: list[str] = self.lookup.names.filter(self.index.degrees > 1).to_pylist()
+        return names
 
     def glosses(self, names: Sequence[str]) -> list[str | None]:
         """The gloss of each name, or failing that of its lemma."""

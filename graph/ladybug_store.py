@@ -61,8 +61,8 @@ class LadybugReader:
         self._database = _database(file, read_only=True)
         weakref.finalize(self, self._database.close)
 
-    def run(self, name: str, **parameters: Any) -> pa.Table:
-        text = query(name, ENGINE)
+    def run(self, name: str, statement: int = 0, /, **parameters: Any) -> pa.Table:
+        text = query(name, ENGINE, statement)
         if "$graph" in text:
             parameters["graph"] = self._graph
         try:

@@ -29,8 +29,8 @@ class Neo4jReader:
         self._store = store
         self._graph = graph
 
-    def run(self, name: str, **parameters: Any) -> pa.Table:
-        return self._store.read(name, graph=self._graph, **parameters)
+    def run(self, name: str, statement: int = 0, /, **parameters: Any) -> pa.Table:
+        return self._store.read(name, statement, graph=self._graph, **parameters)
 
 
 class Neo4jStore:
@@ -85,10 +85,10 @@ class Neo4jStore:
     def close(self) -> None:
         self._driver.close()
 
-    def read(self, name: str, **parameters: Any) -> pa.Table:
+    def read(self, name: str, statement: int = 0, /, **parameters: Any) -> pa.Table:
         @neo4j.unit_of_work(timeout=BULK_SECONDS if name in BULK_READS else REQUEST_SECONDS)
         def work(transaction: neo4j.ManagedTransaction) -> pa.Table:
-            result = transaction.run(query(name, ENGINE), _plain(parameters))
+            result = transaction.run(query(name, ENGINE, statement), _plain(parameters))
             names = result.keys()
             pieces = []
             while rows := result.fetch(BATCH * 10):

@@ -22,7 +22,14 @@ from conceptpath.graph.relations import SYMMETRIC, is_negative
 from conceptpath.graph.search import CONCEPTS, HOPS, LABELS, SCORE, WEIGHTS
 
 # Relations that say little about how two things belong together count for less inside a chain.
-VAGUE = ("RelatedTo", "HasContext", "DerivedFrom", "EtymologicallyRelatedTo", "EtymologicallyDerivedFrom")
+VAGUE = (
+    "RelatedTo",
+    "HasContext",
+    "DerivedFrom",
+    "EtymologicallyRelatedTo",
+    "EtymologicallyDerivedFrom",
+    "MannerOf",
+)
 VAGUE_TRUST = 0.5
 # These deny as much as Not* does: `hot Antonym cold Causes shivering`.
 CONTRASTS = ("Antonym", "DistinctFrom")
@@ -32,7 +39,7 @@ EDGE_BUDGET = 20_000_000
 CALIBRATION = 1
 CALIBRATION_PAIRS = 2000
 # For the features below, as fitted on ConceptNet. A graph too small to calibrate keeps these.
-PRIOR = (0.0, 0.0, 0.0, 0.0)
+PRIOR = (5.6, 0.67, -0.1, -0.22)
 
 
 class StaticPath(NamedTuple):
@@ -138,7 +145,7 @@ class PathFinder:
             return [float(value) for value in orjson.loads(file.read_bytes())]
         true, false = (list(filter(None, rows)) for rows in self.held_out_features(Split.CALIBRATION))
         truths = [1] * len(true) + [0] * len(false)
-        coefficients = fit_logistic(true + false, truths, PRIOR, firmness=0.01)
+        coefficients = fit_logistic(true + false, truths, PRIOR, firmness=20)
         with suppress(OSError), replacing(file) as scratch:
             scratch.write_bytes(orjson.dumps(coefficients))
         return coefficients

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 from conceptpath.base.errors import InvalidRequest
 
@@ -82,12 +83,12 @@ def phrase(name: str) -> str:
     return PHRASES.get(name) or re.sub(r"(?<=[a-z])(?=[A-Z])|[_/]", " ", name).lower()
 
 
-def sentence(concepts: Sequence[str], hops: Iterable[tuple[str, bool]]) -> str:
-    """A path in words, a clause for each (relation, inverse) hop."""
-    return "; ".join(
-        f"{there} {phrase(name)} {here}" if inverse else f"{here} {phrase(name)} {there}"
-        for here, there, (name, inverse) in zip(concepts, concepts[1:], hops, strict=False)
-    )
+def sentence(concepts: Sequence[str], hops: Iterable[tuple[str, bool, *tuple[Any, ...]]]) -> str:
+    """A path in words, a clause for each hop. A hop starts with its relation and whether it is an inverse."""
+    clauses = []
+    for place, hop in enumerate(hops):
+        clauses.append(f"{concepts[place + hop[1]]} {phrase(hop[0])} {concepts[place + 1 - hop[1]]}")
+    return "; ".join(clauses)
 
 
 def written(name: str, inverse: bool) -> str:
@@ -100,10 +101,10 @@ def parse_written(text: str) -> tuple[str, bool]:
 
 
 def choose(known: Sequence[str], only: Sequence[str] | None, exclude: Sequence[str] | None) -> frozenset[str]:
-    """The relations among `known` that a request allows. A name that exists nowhere is refused."""
+    """The relations, among `known` and ConceptNet's, that a request allows. A name that exists nowhere is refused."""
     names = _STANDARD | {key(name): name for name in known}
     for name in (*(only or ()), *(exclude or ())):
         if key(name) not in names:
             raise InvalidRequest(f"{name!r} is not a relation of this graph.", sorted(known))
-    allowed = {names[key(name)] for name in only} if only else set(known)
-    return frozenset(allowed.intersection(known) - {names[key(name)] for name in exclude or ()})
+    allowed = {names[key(name)] for name in only} if only else set(names.values())
+    return frozenset(allowed - {names[key(name)] for name in exclude or ()})

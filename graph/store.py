@@ -12,7 +12,7 @@ from conceptpath.graph.tables import GraphTables
 class Reader(Protocol):
     """Runs queries on one graph, whatever is loaded meanwhile."""
 
-    def run(self, name: str, **parameters: Any) -> pa.Table:
+    def run(self, name: str, statement: int = 0, /, **parameters: Any) -> pa.Table:
         """The rows of the named query from cypher/."""
 
 

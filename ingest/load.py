@@ -15,7 +15,7 @@ from conceptpath.base.files import sha256
 from conceptpath.base.progress import progress
 from conceptpath.base.settings import Settings
 from conceptpath.graph import relations
-from conceptpath.graph.index import build_index, cache_index
+from conceptpath.graph.graph import prepare_search
 from conceptpath.graph.record import Glossary, GraphRecord, Source
 from conceptpath.graph.store import Store
 from conceptpath.graph.tables import GraphTables, table_digest
@@ -91,12 +91,7 @@ def load(
         relations=dict(zip(tables.relations, np.bincount(tables.assertions.relation).tolist(), strict=True)),
         glossary=glossary,
     )
-    # Before the switch, so that a service on this machine finds it waiting.
-    cache_index(
-        settings.home / "index",
-        record.digest,
-        build_index(tables.concepts, tables.relations, tables.assertions),
-    )
+    prepare_search(record, tables, settings.home)
     pa.default_memory_pool().release_unused()
     return Report(store.replace(record, tables, glosses), previous, dict((+dropped).most_common()))
 

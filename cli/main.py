@@ -1,0 +1,31 @@
+"""The command line. Commands import what they need when they run, so that start-up stays quick."""
+
+import sys
+
+import typer
+
+from conceptpath.base.errors import ConceptPathError
+from conceptpath.cli import generator, ingest, paths, serve, walks
+
+app = typer.Typer(
+    help="Ask how two everyday concepts are connected.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+app.command()(ingest.ingest)
+app.command()(walks.walks)
+app.command()(paths.paths)
+app.command()(serve.serve)
+app.add_typer(generator.app, name="generator")
+
+
+def main() -> None:
+    try:
+        app()
+    except ConceptPathError as error:
+        hint = f" Try: {', '.join(error.suggestions)}." if error.suggestions else ""
+        sys.exit(f"{error.message}{hint}")
+    except OSError as error:
+        sys.exit(f"{error.filename}: {error.strerror}." if error.filename else str(error))

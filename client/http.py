@@ -1,0 +1,114 @@
+"""The HTTP client."""
+
+from collections.abc import Iterable, Sequence
+from itertools import islice
+from typing import Any, Self, Unpack
+from urllib.parse import quote
+
+import httpx
+from pydantic import ValidationError
+
+from conceptpath.base.errors import ServiceUnreachable, StoreUnavailable, first_line
+from conceptpath.client import models
+from conceptpath.client.knowledge import Knowledge
+from conceptpath.client.requests import MAX_PAIRS, Model, PathKeywords
+
+# A request of this many pairs is within the limits on pairs and bytes, whatever their text.
+PAIRS_PER_REQUEST = MAX_PAIRS // 4
+
+
+class Client(Knowledge):
+    """A ConceptPath service. Failures are raised as subclasses of `ConceptPathError`."""
+
+    def __init__(self, url: str = "http://127.0.0.1:8000", *, timeout: float = 300) -> None:
+        self._http = httpx.Client(base_url=url, timeout=httpx.Timeout(timeout, connect=5))
+
+    def paths(self, head: str, tail: str, **options: Unpack[PathKeywords]) -> models.Paths:
+        return self._call(models.Paths, "GET", "/paths", params={"head": head, "tail": tail, **options})
+
+    def paths_batch(
+        self, pairs: Iterable[tuple[str, str]], **options: Unpack[PathKeywords]
+    ) -> list[models.Paths | models.Failure]:
+        results = []
+        remaining = ({"head": head, "tail": tail} for head, tail in pairs)
+        while some := list(islice(remaining, PAIRS_PER_REQUEST)):
+            results += self._call(
+                models.Batch, "POST", "/paths/batch", json={"pairs": some, **options}
+            ).results
+        return results
+
+    def concept(
+        self,
+        text: str,
+        *,
+        offset: int = 0,
+        limit: int = 50,
+        relations: Sequence[str] = (),
+        exclude: Sequence[str] = (),
+    ) -> models.Concept:
+        # Dots too, or `..` would be resolved as part of the URL.
+        segment = quote(text, safe="").replace(".", "%2E")
+        query = {"offset": offset, "limit": limit, "relations": relations, "exclude": exclude}
+        return self._call(models.Concept, "GET", f"/concepts/{segment}", params=query)
+
+    def complete(self, prefix: str, *, limit: int = 10) -> list[str]:
+        """The best-connected concepts that start with `prefix`."""
+        return self._call(
+            models.Completions, "GET", "/concepts", params={"prefix": prefix, "limit": limit}
+        ).concepts
+
+    def ground(self, text: str, *, nested: bool = False) -> list[models.Mention]:
+        return self._call(models.Grounding, "POST", "/ground", json={"text": text, "nested": nested}).concepts
+
+    def walks(
+        self,
+        count: int = 10,
+        *,
+        seed: int = 0,
+        shares: Sequence[float] | None = None,
+        holdout: bool = False,
+        starts: Sequence[str] | None = None,
+    ) -> list[models.Walk]:
+        """Seeded random walks, from anywhere or from `starts`."""
+        body = {"count": count, "seed": seed, "holdout": holdout, "starts": starts}
+        return self._call(
+            models.Walks, "POST", "/walks", json=body | ({"shares": shares} if shares else {})
+        ).walks
+
+    def stats(self) -> models.Stats:
+        return self._call(models.Stats, "GET", "/stats")
+
+    def ready(self) -> bool:
+        """Whether the service is up, with a graph to answer from."""
+        try:
+            self._call(models.Status, "GET", "/ready")
+        except (ServiceUnreachable, StoreUnavailable):
+            return False
+        return True
+
+    def close(self) -> None:
+        self._http.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+    def _call(self, model: type[Model], method: str, route: str, **request: Any) -> Model:
+        url = self._http.base_url.copy_with(userinfo=b"")
+        try:
+            response = self._http.request(method, route, **request)
+        except (httpx.HTTPError, httpx.InvalidURL) as error:
+            raise ServiceUnreachable(
+                f"{url} did not answer ({first_line(error)}). Is the service running?"
+            ) from error
+        try:
+            if response.is_success:
+                return model.model_validate_json(response.content)
+            failure = models.Failure.model_validate_json(response.content)
+        except ValidationError:
+            raise ServiceUnreachable(
+                f"{url} answered {response.status_code}, but not as ConceptPath does."
+            ) from None
+        raise failure.exception()

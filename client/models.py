@@ -1,0 +1,140 @@
+"""The service's answers."""
+
+import base64
+import struct
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, Field
+
+from conceptpath.base.errors import ConceptPathError, error_for
+
+
+class Term(BaseModel):
+    query: str
+    concept: str
+    match: Literal["exact", "normalized", "lemma", "none"]
+
+
+class Hop(BaseModel):
+    relation: str
+    inverse: bool
+    weight: float | None
+    in_graph: bool
+
+
+class Path(BaseModel):
+    source: Literal["static", "generated"]
+    score: float
+    confidence: float
+    text: str
+    concepts: list[str]
+    hops: list[Hop]
+    vector: str | None = Field(None, exclude_if=lambda vector: vector is None)
+
+    def decoded_vector(self) -> list[float]:
+        """The path's vector, or an empty list if none was asked for."""
+        data = base64.b64decode(self.vector or "")
+        return list(struct.unpack(f"<{len(data) // 2}e", data))
+
+
+class Paths(BaseModel):
+    head: Term
+    tail: Term
+    paths: list[Path]
+    connected: bool = Field(description="Whether any path is convincing.")
+    truncated: bool = Field(description="Whether more paths exist.")
+    exact: bool = Field(description="False if the static search hit its bound.")
+    graph: str
+    generator: str | None
+
+
+class Error(BaseModel):
+    code: str
+    message: str
+    suggestions: list[str]
+
+
+class Failure(BaseModel):
+    error: Error
+
+    @classmethod
+    def of(cls, error: ConceptPathError) -> "Failure":
+        return cls(error=Error(code=error.code, message=error.message, suggestions=error.suggestions))
+
+    def exception(self) -> ConceptPathError:
+        return error_for(self.error.code, self.error.message, self.error.suggestions)
+
+
+class Batch(BaseModel):
+    results: list[Annotated[Paths | Failure, Field(union_mode="left_to_right")]]
+
+
+class Edge(BaseModel):
+    relation: str
+    inverse: bool
+    concept: str
+    weight: float
+    text: str
+
+
+class Concept(Term):
+    forms: list[str] = Field(description="The concept's other inflections in the graph.")
+    gloss: str | None
+    edges: list[Edge]
+    total: int = Field(description="Edges on all pages.")
+    graph: str
+
+
+class Completions(BaseModel):
+    concepts: list[str]
+
+
+class Mention(Term):
+    start: int = Field(description="In Unicode code points.")
+    end: int
+
+
+class Grounding(BaseModel):
+    concepts: list[Mention]
+    graph: str
+
+
+class Step(BaseModel):
+    relation: str
+    inverse: bool
+
+
+class Walk(BaseModel):
+    concepts: list[str]
+    hops: list[Step]
+
+
+class Walks(BaseModel):
+    walks: list[Walk]
+    graph: str
+
+
+class GeneratorStats(BaseModel):
+    state: Literal["ready", "loading", "absent"]
+    fingerprint: str | None = None
+    base: str | None = None
+    engine: str | None = None
+    reason: str | None = Field(None, description="Why it is absent.")
+
+
+class Stats(BaseModel):
+    store: str
+    graph: str
+    format: int
+    loaded_at: str
+    sources: dict[str, str] = Field(description="The SHA-256 of each file loaded.")
+    filter: str
+    concepts: int
+    assertions: int
+    relations: dict[str, int]
+    glosses: int
+    generator: GeneratorStats
+
+
+class Status(BaseModel):
+    status: Literal["ok"] = "ok"

@@ -1,0 +1,147 @@
+"""A loaded generator: jobs in, paths and vectors out."""
+
+import random
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
+from pathlib import Path
+from typing import TypeVar
+
+import numpy as np
+import torch
+
+from conceptpath.base.errors import DeviceUnavailable
+from conceptpath.generator.decoding import PairSearch, run_together
+from conceptpath.generator.jobs import Description, Job, Outcome, Route
+from conceptpath.generator.lexicon import AnyConcept, KnownConcepts
+from conceptpath.generator.model import Additions, load_base
+from conceptpath.generator.network import BEGIN, Forest, Network, Reading
+from conceptpath.generator.saved import GeneratorRecord, apply_tensors, load_generator
+from conceptpath.generator.spelling import Spelling
+from conceptpath.graph.hashing import text_hash
+from conceptpath.training.devices import choose_device, has_bfloat16
+
+Item, Result = TypeVar("Item"), TypeVar("Result")
+PRECISIONS = ("auto", "float32", "bfloat16", "int8")
+# Paths decoded at once. Each needs about this many tokens of cache.
+CPU_BATCH, GPU_BATCH, TOKENS_PER_PATH = 128, 2048, 14
+# Read at start-up, so that the generator's own thread count can be set aside.
+CORES = torch.get_num_threads()
+
+
+class PathGenerator:
+    def __init__(
+        self,
+        record: GeneratorRecord,
+        tensors: dict[str, torch.Tensor],
+        device: str = "auto",
+        precision: str = "auto",
+    ) -> None:
+        where = choose_device(device)
+        if precision == "auto":
+            precision = "int8" if where.type == "cpu" else "bfloat16" if has_bfloat16(where) else "float32"
+        if precision not in PRECISIONS or (precision == "int8" and where.type != "cpu"):
+            raise DeviceUnavailable(f"The precision is one of {', '.join(PRECISIONS)}, and int8 needs a CPU.")
+        base, tokenizer = load_base(record.base)
+        apply_tensors(base, record, tensors)
+        additions = Additions(base.config.n_embd, len(record.labels), tensors["additions.vocabulary"])
+        additions.load_state_dict({name: tensors[f"additions.{name}"] for name in additions.state_dict()})
+
+        self.record = record
+        self.spelling = Spelling(tokenizer, base.config.vocab_size, record.labels)
+        self.vocabulary: list[int] = additions.vocabulary.tolist()
+        self.network = Network(
+            base, additions, where, torch.bfloat16 if precision == "bfloat16" else torch.float32
+        )
+        if precision == "int8":
+            self.network.quantise(self._samples())
+        self._batch = CPU_BATCH if where.type == "cpu" else GPU_BATCH
+        self._workers = min(CORES, 8) if precision == "int8" else 1
+        self._pool = ThreadPoolExecutor(
+            self._workers, initializer=torch.set_num_threads, initargs=(max(CORES // self._workers, 1),)
+        )
+        self.description = Description(
+            fingerprint=f"{text_hash(f'{record.digest} {record.calibration} {precision}'):016x}",
+            base=record.base,
+            engine=f"{where} {precision}",
+            relations=sorted(set(self.spelling.relations.tolist())),
+        )
+        self.know([])
+
+    @classmethod
+    def load(cls, path: Path, device: str = "auto", precision: str = "auto") -> "PathGenerator":
+        return cls(*load_generator(path), device, precision)
+
+    def know(self, concepts: Sequence[str]) -> None:
+        """Set the concepts that paths may pass through."""
+        self._known = KnownConcepts(concepts, self.spelling, self.vocabulary)
+
+    def run(self, jobs: Sequence[Job]) -> list[Outcome]:
+        return self._in_batches(self._run, jobs, max((job.limit + len(job.given) for job in jobs), default=1))
+
+    def read_pairs(self, pairs: Sequence[tuple[str, str]]) -> list[Reading]:
+        """What the model says of each head and tail before it has written anything."""
+
+        def read(batch: Sequence[tuple[str, str]], forest: Forest) -> list[Reading]:
+            nodes = [forest.add(BEGIN, self.spelling.opening(*pair)) for pair in batch]
+            forest.run()
+            return [reading._replace(words=np.empty(0)) for reading in forest.read(nodes)]
+
+        return self._in_batches(read, pairs, 1)
+
+    def _samples(self) -> list[list[int]]:
+        """Nonsense paths in the generator's own tokens. They show how large each layer's inputs get."""
+        chance, spelling = random.Random(0), self.spelling
+        words = self.vocabulary[:3000] or range(spelling.begin)
+
+        def concept() -> list[int]:
+            return chance.choices(words, k=chance.randint(1, 2))
+
+        labels = chance.choices(range(len(spelling.labels)), k=48)
+        return [
+            [*spelling.prompt(concept()), *concept(), spelling.relation(label), *concept()]
+            for label in labels
+        ]
+
+    @cached_property
+    def _anything(self) -> AnyConcept:
+        return AnyConcept(self.spelling, self.vocabulary)
+
+    def _in_batches(
+        self, work: Callable[[Sequence[Item], Forest], list[Result]], items: Sequence[Item], paths_each: int
+    ) -> list[Result]:
+        if not items:
+            return []
+        rounds = -(-len(items) * paths_each // (self._batch * self._workers))
+        size = -(-len(items) // (rounds * self._workers))
+
+        def work_on(start: int) -> list[Result]:
+            return work(
+                items[start : start + size], Forest(self.network, 32 + size * paths_each * TOKENS_PER_PATH)
+            )
+
+        return [result for batch in self._pool.map(work_on, range(0, len(items), size)) for result in batch]
+
+    def _run(self, jobs: Sequence[Job], forest: Forest) -> list[Outcome]:
+        searches = [
+            PairSearch(
+                job,
+                forest,
+                self.spelling,
+                self.vocabulary,
+                self._anything if job.new_concepts else self._known,
+            )
+            for job in jobs
+        ]
+        outcomes = run_together(forest, [search.run(self.record.calibration) for search in searches])
+        # Decoding has computed most of these tokens already.
+        wanted: list[tuple[Outcome, Route, int, int]] = []
+        for job, outcome in zip(jobs, outcomes, strict=True):
+            for route in (*job.given, *(path.route for path in outcome.paths)) if job.vectors else ():
+                tokens, length = self.spelling.whole(route)
+                wanted.append((outcome, route, forest.add(BEGIN, tokens), length))
+        forest.run()
+        for outcome, route, node, length in wanted:
+            mean = forest.states[list(forest.paths[node][-length:])].mean(0)
+            outcome.vectors[route] = mean.cpu().numpy().astype("<f2").tobytes()
+        return outcomes

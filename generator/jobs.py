@@ -1,0 +1,63 @@
+"""What is asked of a generator and what it answers. Nothing here needs PyTorch."""
+
+from importlib.util import find_spec
+from pathlib import Path
+from typing import NamedTuple
+
+from conceptpath.base.errors import GeneratorUnavailable
+
+READY = Path(__file__).with_name("ready") / "adapter.safetensors"
+MODEL_PACKAGES = ("torch", "transformers", "accelerate", "peft", "onnx", "onnxruntime")
+
+Route = tuple[str, ...]
+"""A path as a walk spells it: concept, relation, concept and so on."""
+
+
+class Job(NamedTuple):
+    head: str
+    tail: str
+    limit: int = 1
+    """How many paths to generate."""
+    max_hops: int = 3
+    relations: frozenset[str] | None = None
+    new_concepts: bool = False
+    min_confidence: float = 0.0
+    vectors: bool = False
+    given: tuple[Route, ...] = ()
+    """Paths from elsewhere that need vectors too."""
+
+
+class Generated(NamedTuple):
+    route: Route
+    score: float
+    confidence: float
+
+
+class Outcome(NamedTuple):
+    paths: list[Generated]
+    truncated: bool
+    vectors: dict[Route, bytes]
+    """Little-endian float16."""
+
+
+class Description(NamedTuple):
+    fingerprint: str
+    base: str
+    engine: str
+    relations: list[str]
+
+
+def require_models() -> None:
+    if missing := [name for name in MODEL_PACKAGES if not find_spec(name)]:
+        raise GeneratorUnavailable(
+            f"The generator needs {', '.join(missing)}. Install ConceptPath with its `models` extra."
+        )
+
+
+def trained_file(home: Path) -> Path:
+    return home / "generator.safetensors"
+
+
+def file_in_use(home: Path) -> Path:
+    """The user's own generator, or else the ready one."""
+    return trained_file(home) if trained_file(home).exists() else READY

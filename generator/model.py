@@ -1,0 +1,142 @@
+"""GPT-2 with what the generator adds to it: embeddings for the marks, and the read-outs."""
+
+from typing import NamedTuple
+
+import torch
+from tokenizers import Tokenizer
+from torch import Tensor, nn
+from torch.nn import functional
+from transformers import AutoConfig, AutoTokenizer, GPT2Config, GPT2Model
+from transformers.utils import logging
+
+from conceptpath.base.errors import GeneratorUnavailable, first_line
+from conceptpath.generator.examples import UNKNOWN, Batch, Targets
+from conceptpath.generator.spelling import Spelling
+
+# Which concept comes next is mostly chance, so its gradient is noisy and is weighted down.
+LOSS_WEIGHTS = {
+    "word": 0.15,
+    "ends": 0.5,
+    "holds": 1.0,
+    "linked": 1.5,
+    "near": 0.5,
+    "arrival": 1.0,
+    "onward": 0.3,
+}
+
+
+def load_base(name: str) -> tuple[GPT2Model, Tokenizer]:
+    """A GPT-2-family model from the Hugging Face hub or a folder."""
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()
+    try:
+        config = AutoConfig.from_pretrained(name)
+        if not isinstance(config, GPT2Config):
+            raise GeneratorUnavailable(
+                f"{name} is a {config.model_type} model, and the generator needs a GPT-2 one."
+            )
+        # Runs see each walk about once, so dropout only costs time.
+        config.attn_pdrop = config.embd_pdrop = config.resid_pdrop = 0.0
+        if config.activation_function == "gelu_new":
+            config.activation_function = "gelu_pytorch_tanh"  # The same function, in one kernel.
+        model = GPT2Model.from_pretrained(name, config=config, dtype=torch.float32, use_safetensors=True)
+        return model, AutoTokenizer.from_pretrained(name).backend_tokenizer
+    except (OSError, ValueError) as error:
+        raise GeneratorUnavailable(f"The model {name} could not be loaded: {first_line(error)}.") from error
+
+
+class Readings(NamedTuple):
+    """Logits. The fields of `Targets` say what each means."""
+
+    ends: Tensor
+    holds: Tensor
+    linked: Tensor
+    near: Tensor
+    arrival: Tensor
+    onward: Tensor
+
+
+class Additions(nn.Module):
+    vocabulary: Tensor
+    center: Tensor
+    spread: Tensor
+
+    def __init__(self, width: int, labels: int, vocabulary: Tensor) -> None:
+        super().__init__()
+        self.marks = nn.Embedding(2 + labels, width)
+        self.readout = nn.Linear(width, 4 + 2 * labels)
+        self.word_bias = nn.Parameter(torch.zeros(len(vocabulary)))
+        nn.init.zeros_(self.readout.weight)
+        nn.init.zeros_(self.readout.bias)
+        self.register_buffer("vocabulary", vocabulary)
+        # A few of GPT-2's output dimensions are hundreds of times larger than the rest.
+        self.register_buffer("center", torch.zeros(width))
+        self.register_buffer("spread", torch.ones(width))
+
+    def embed(self, tokens: Tensor, words: nn.Module) -> Tensor:
+        count = len(words.weight)  # type: ignore[arg-type]
+        marks = self.marks((tokens - count).clamp(min=0))
+        return torch.where((tokens >= count)[..., None], marks, words(tokens.clamp(max=count - 1)))
+
+    def read(self, states: Tensor) -> Readings:
+        logits = self.readout((states - self.center) / self.spread).float()
+        return Readings(*logits[..., :4].unbind(-1), *logits[..., 4:].chunk(2, -1))
+
+
+class PathModel(nn.Module):
+    """The generator as it trains."""
+
+    def __init__(self, base: GPT2Model, spelling: Spelling, vocabulary: Tensor) -> None:
+        super().__init__()
+        self.base = base
+        self.additions = Additions(base.config.n_embd, len(spelling.labels), vocabulary)
+        with torch.no_grad():
+            for mark, tokens in zip(self.additions.marks.weight, spelling.marks_in_words(), strict=True):
+                mark.copy_(base.wte.weight[tokens].mean(0))
+
+    def add_adapter(self, rank: int) -> None:
+        from peft import LoraConfig, inject_adapter_in_model
+
+        targets = ["c_attn", "c_proj", "c_fc"]
+        config = LoraConfig(r=rank, lora_alpha=rank, target_modules=targets, fan_in_fan_out=True)
+        inject_adapter_in_model(config, self.base)
+
+    @torch.no_grad()
+    def standardise(self, batch: Batch) -> None:
+        states = self.states(batch)[batch.positions > 0]
+        self.additions.center.copy_(states.mean(0))
+        self.additions.spread.copy_(4 * states.std(0).nan_to_num(1).clamp(min=0.05))
+
+    def states(self, batch: Batch) -> Tensor:
+        embedded = self.additions.embed(batch.tokens, self.base.wte)
+        output = self.base(
+            inputs_embeds=embedded, position_ids=batch.positions, attention_mask=batch.mask, use_cache=False
+        )
+        states: Tensor = output.last_hidden_state
+        return states
+
+    def forward(self, batch: Batch) -> dict[str, Tensor]:
+        states = self.states(batch).flatten(0, 1)
+        targets = dict(zip(Targets._fields, batch.targets.flatten(0, 1).unbind(-1), strict=True))
+        readings = self.additions.read(states)._asdict()
+        losses = {}
+        for name, wanted in targets.items():
+            known = wanted != UNKNOWN
+            if name == "word":
+                # In float32: GPT-2's logits are near -100, where bfloat16 has steps of a half.
+                with torch.autocast(states.device.type, enabled=False):
+                    words = self.base.wte.weight[self.additions.vocabulary]
+                    logits = functional.linear(states[known].float(), words, self.additions.word_bias)
+            else:
+                logits = readings[name][known]
+            if logits.ndim == 1:
+                losses[name] = functional.binary_cross_entropy_with_logits(
+                    logits, wanted[known].float(), reduction="sum"
+                )
+            else:
+                losses[name] = functional.cross_entropy(logits, wanted[known], reduction="sum")
+        loss = torch.stack([LOSS_WEIGHTS[name] * value for name, value in losses.items()]).sum() / batch.walks
+        right = readings["arrival"].argmax(-1) == targets["arrival"]
+        accuracy = right.sum() / (targets["arrival"] != UNKNOWN).sum()
+        links = losses["linked"].detach() / (targets["linked"] != UNKNOWN).sum()
+        return {"loss": loss, "relation accuracy": accuracy, "link loss": links}

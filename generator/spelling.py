@@ -1,0 +1,78 @@
+"""How a path is spelt in tokens. Training and decoding both take the format from here.
+
+    <begin> tail <sep> head  relation concept  relation concept
+
+The tail is never spelt a second time. At the last token of every concept the model says whether
+the hop that led there holds, whether the concept is linked to the tail and by which relation, and
+which relation would lead onwards.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+from tokenizers import Tokenizer
+
+from conceptpath.graph import relations
+
+MAX_CONCEPT_TOKENS = 24
+MAX_INTERMEDIATE_TOKENS = 6
+
+
+class Spelling:
+    def __init__(self, tokenizer: Tokenizer, words: int, labels: Sequence[str]) -> None:
+        """`words` is the size of the base model's vocabulary; the marks are numbered after it."""
+        self.tokenizer = tokenizer
+        # `<|endoftext|>` in a concept's name is text like any other.
+        tokenizer.encode_special_tokens = True
+        self.labels = list(labels)
+        self.numbers = {label: number for number, label in enumerate(labels)}
+        self.relations = np.array([relations.parse_written(label)[0] for label in labels])
+        self.negative = np.array([relations.is_negative(name) for name in self.relations])
+        self.begin, self.separator, self.first_label = words, words + 1, words + 2
+
+    def concepts(self, names: Sequence[str]) -> list[list[int]]:
+        return [
+            self.tokenizer.encode(f" {name}", add_special_tokens=False).ids[:MAX_CONCEPT_TOKENS]
+            for name in names
+        ]
+
+    def name(self, tokens: Sequence[int]) -> str:
+        return str(self.tokenizer.decode(list(tokens))).strip()
+
+    def prompt(self, tail: list[int]) -> list[int]:
+        """What follows <begin> and comes before the head."""
+        return [*tail, self.separator]
+
+    def opening(self, head: str, tail: str) -> list[int]:
+        head_tokens, tail_tokens = self.concepts([head, tail])
+        return self.prompt(tail_tokens) + head_tokens
+
+    def whole(self, route: Sequence[str]) -> tuple[list[int], int]:
+        """A path spelt out to its tail after its prompt, and how many of the tokens are the path's."""
+        concepts = self.concepts(route[::2])
+        path = concepts[0]
+        for label, concept in zip(route[1::2], concepts[1:], strict=True):
+            known = label in self.numbers
+            path = (
+                path
+                + ([self.relation(self.numbers[label])] if known else self.concepts([_in_words(label)])[0])
+                + concept
+            )
+        return self.prompt(concepts[-1]) + path, len(path)
+
+    def relation(self, label: int) -> int:
+        return self.first_label + label
+
+    def marks_in_words(self) -> list[list[int]]:
+        """For each mark, tokens of like meaning, whose embeddings it starts from."""
+        return [[self.begin - 1], *self.concepts([":", *map(_in_words, self.labels)])]
+
+
+def _in_words(label: str) -> str:
+    name, inverse = relations.parse_written(label)
+    return relations.phrase(name) + (" by which" if inverse else "")
+
+
+def reverse(label: str) -> str:
+    name, inverse = relations.parse_written(label)
+    return relations.written(name, not inverse and name not in relations.SYMMETRIC)

@@ -1,0 +1,141 @@
+"""A real Neo4j for tests and benchmarks: in Docker where an engine runs, or else from Maven's jars."""
+
+import os
+import secrets
+import shutil
+import socket
+import subprocess
+import time
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+import neo4j
+from filelock import FileLock
+from platformdirs import user_cache_path
+
+VERSION = "5.26.30"
+POM = f"""<project>
+  <modelVersion>4.0.0</modelVersion>
+  <groupId>conceptpath</groupId><artifactId>test-server</artifactId><version>1</version>
+  <dependencies>
+    <dependency><groupId>org.neo4j</groupId><artifactId>neo4j</artifactId><version>{VERSION}</version></dependency>
+  </dependencies>
+</project>"""
+CONFIGURATION = """
+server.default_listen_address=127.0.0.1
+server.bolt.enabled=true
+server.bolt.listen_address=127.0.0.1:{port}
+server.bolt.advertised_address=127.0.0.1:{port}
+server.http.enabled=false
+server.memory.pagecache.size={gigabytes}g
+dbms.security.auth_enabled=true
+dbms.usage_report.enabled=false
+client.allow_telemetry=false
+db.tx_log.preallocate=false
+"""
+
+
+class NoNeo4j(Exception):
+    pass
+
+
+class Server(NamedTuple):
+    uri: str
+    password: str
+
+    def driver(self):
+        return neo4j.GraphDatabase.driver(
+            self.uri, auth=("neo4j", self.password), notifications_min_severity="OFF"
+        )
+
+    def environment(self):
+        return {"CONCEPTPATH_NEO4J_URI": self.uri, "CONCEPTPATH_NEO4J_PASSWORD": self.password}
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+def run_neo4j(folder: Path, gigabytes: int = 1):
+    """A context manager that gives a `Server`."""
+    password = secrets.token_hex(12)
+    if shutil.which("docker") and subprocess.run(["docker", "info"], capture_output=True).returncode == 0:
+        return _in_docker(password)
+    if not shutil.which("java") or not shutil.which("mvn"):
+        raise NoNeo4j(
+            "Neo4j needs a Docker engine, or Java 17 or 21 with Maven, and this machine has neither"
+        )
+    return _from_jars(_jars(), folder, password, gigabytes)
+
+
+@contextmanager
+def _in_docker(password):
+    from testcontainers.community.neo4j import Neo4jContainer
+
+    container = Neo4jContainer(f"neo4j:{VERSION}", password=password)
+    with container.with_env("NEO4J_dbms_usage__report_enabled", "false"):
+        yield Server(container.get_connection_url(), password)
+
+
+def _jars():
+    folder = user_cache_path("conceptpath-tests", ensure_exists=True) / f"neo4j-{VERSION}"
+    with FileLock(f"{folder}.lock"):
+        if not (folder / "lib").exists():
+            folder.mkdir(exist_ok=True)
+            (folder / "pom.xml").write_text(POM)
+            command = [
+                shutil.which("mvn"),
+                "-q",
+                "-B",
+                "dependency:copy-dependencies",
+                "-DoutputDirectory=partial",
+            ]
+            maven = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+            if maven.returncode:
+                raise NoNeo4j(f"Maven could not fetch Neo4j: {(maven.stdout + maven.stderr)[:300]}")
+            (folder / "partial").rename(folder / "lib")
+    return folder / "lib"
+
+
+@contextmanager
+def _from_jars(jars, home, password, gigabytes):
+    server = Server(f"bolt://127.0.0.1:{(port := free_port())}", password)
+    (home / "conf").mkdir(parents=True)
+    (home / "conf" / "neo4j.conf").write_text(CONFIGURATION.format(port=port, gigabytes=gigabytes))
+    command = [
+        "java",
+        f"-Xmx{gigabytes}g",
+        "-XX:+UseParallelGC",
+        *(
+            f"--add-opens=java.base/{package}=ALL-UNNAMED"
+            for package in ("java.nio", "java.io", "sun.nio.ch")
+        ),
+        *("-cp", f"{jars}{os.sep}*", "org.neo4j.server.CommunityEntryPoint"),
+        *(f"--home-dir={home}", f"--config-dir={home / 'conf'}", "--console-mode"),
+    ]
+    with (home / "console.log").open("w") as log:
+        process = subprocess.Popen(command, stdout=log, stderr=log, stdin=subprocess.DEVNULL)
+    try:
+        deadline = time.monotonic() + 180
+        while not _password_set(server):
+            if process.poll() is not None or time.monotonic() > deadline:
+                raise NoNeo4j(f"Neo4j did not start: {(home / 'console.log').read_text()[-500:]}")
+            time.sleep(0.3)
+        yield server
+    finally:
+        process.kill()
+        process.wait()
+
+
+def _password_set(server):
+    try:
+        with (
+            server._replace(password="neo4j").driver() as driver,
+            driver.session(database="system") as session,
+        ):
+            session.run("ALTER CURRENT USER SET PASSWORD FROM 'neo4j' TO $new", new=server.password).consume()
+    except (neo4j.exceptions.ServiceUnavailable, neo4j.exceptions.TransientError):
+        return False
+    return True

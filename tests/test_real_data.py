@@ -1,0 +1,69 @@
+from contextlib import closing
+
+import pytest
+
+from conceptpath.base.logistic import area_under_curve
+from conceptpath.base.questions import read_questions
+from conceptpath.graph.holdout import Split
+from conceptpath.ingest.wiktionary import read_glosses
+from conceptpath.service.service import Service
+from tests.conftest import Place
+from tests.oracle import cypher_paths
+
+pytestmark = pytest.mark.realdata
+
+
+@pytest.fixture(scope="module")
+def subset(data, tmp_path_factory):
+    with closing(Place(tmp_path_factory.mktemp("subset"), {})) as place:
+        report = place.load(
+            data / "conceptnet/english-subset.csv.gz", wiktionary=data / "wiktionary/english-words.jsonl.gz"
+        )
+        assert report.record.assertions + sum(report.dropped.values()) == 399_568
+        yield Service(place.settings)
+
+
+@pytest.mark.parametrize(
+    ("name", "rows", "english"), [("upstream-test-build", 764, 96), ("dump-rows", 100, 77)]
+)
+def test_rows_as_upstream_writes_them(place, data, name, rows, english):
+    report = place.load(data / f"conceptnet/{name}.csv", relation_filter="all")
+    assert report.dropped["not English"] == rows - english
+    assert report.record.assertions + sum(report.dropped.values()) == rows
+
+
+def test_entries_as_kaikki_publishes_them(data):
+    glosses = read_glosses(data / "wiktionary/wiktextract-rows.jsonl")["text"].to_pylist()
+    assert glosses and not any(gloss.endswith(":") for gloss in glosses)
+
+
+def test_everyday_answers(subset):
+    assert subset.paths("Revolving Doors", "bank").paths[0].text == "revolving door is found at bank"
+    assert subset.paths("car", "automobile", relations=["Synonym"]).connected
+    assert subset.paths("birds", "fly", max_hops=1).connected
+    assert subset.paths("rain", "umbrella").connected
+    assert subset.paths("cow", "cheese").paths[0].concepts == ["cow", "milk", "cheese"]
+    for head, tail in (("rain", "algebra"), ("shark", "pencil")):
+        answer = subset.paths(head, tail)
+        assert answer.paths and not answer.connected
+    assert subset.concept("clouds").gloss.startswith("A visible mass of water")
+
+
+def test_the_search_agrees_with_cypher_on_question_pairs(subset, data):
+    graph = subset.live.current()
+    for question in list(read_questions(data / "commonsenseqa/dev.jsonl"))[:400:40]:
+        ends = [graph.lookup.match(text).forms for text in (question.concept, question.choices[0])]
+        found = [
+            (path.score, path.concepts, [hop[:2] for hop in path.hops])
+            for path in graph.finder.find(*ends).paths
+        ]
+        assert found == cypher_paths(graph, *ends)[0]
+
+
+def test_confidence_separates_test_pairs_from_swapped_ones(subset):
+    finder = subset.live.current().finder
+    true, false = (
+        [sum(c * x for c, x in zip(finder.coefficients, row, strict=True)) for row in rows if row]
+        for rows in finder.held_out_features(Split.TEST)
+    )
+    assert area_under_curve(true, false) > 0.7

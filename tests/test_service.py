@@ -1,0 +1,268 @@
+"""The HTTP contract, against a real server, through the client and without it."""
+
+import json
+import subprocess
+import sys
+import time
+
+import httpx
+import pytest
+
+from conceptpath import client as public
+from conceptpath.client import Client, Failure, InvalidRequest, ServiceUnreachable, UnknownConcept
+from conceptpath.service.service import Service
+from tests.neo4j_server import free_port
+
+
+@pytest.fixture(scope="module")
+def url(starter):
+    with starter.serve("--static") as url:
+        yield url
+
+
+@pytest.fixture(scope="module")
+def http(url):
+    with httpx.Client(base_url=url) as http:
+        yield http
+
+
+@pytest.fixture(scope="module")
+def client(url):
+    with Client(url) as client:
+        yield client
+
+
+def test_an_answer_has_the_documented_fields(http, starter):
+    assert http.get("/paths?head=Revolving Doors&tail=bank&limit=1").json() == {
+        "head": {"query": "Revolving Doors", "concept": "revolving door", "match": "lemma"},
+        "tail": {"query": "bank", "concept": "bank", "match": "exact"},
+        "paths": [
+            {
+                "source": "static",
+                "score": 2.5,
+                "confidence": 1.0,
+                "text": "revolving door is found at bank",
+                "concepts": ["revolving door", "bank"],
+                "hops": [{"relation": "AtLocation", "inverse": False, "weight": 3.0, "in_graph": True}],
+            }
+        ],
+        "connected": True,
+        "truncated": True,
+        "exact": True,
+        "graph": starter.graph().fingerprint,
+        "generator": None,
+    }
+
+
+def test_an_inverse_hop_is_marked_and_reads_the_right_way_round(client):
+    path = client.paths("cow", "cheese", max_hops=2).paths[0]
+    assert path.text == "milk is created by cow; cheese is made of milk"
+    assert [hop.inverse for hop in path.hops] == [True, True]
+
+
+def test_connected_tells_a_real_link_from_a_chance_one(client):
+    assert client.paths("rain", "umbrella").connected
+    assert not client.paths("rain", "algebra", max_hops=4).connected
+
+
+def test_no_path_is_an_empty_list(client):
+    for head, tail in (("rain", "algebra"), ("rain", "Rains")):
+        answer = client.paths(head, tail, max_hops=1)
+        assert (answer.paths, answer.connected, answer.truncated) == ([], False, False)
+
+
+def test_relations_can_be_chosen_or_excluded(client, http):
+    def used(**options):
+        return {
+            hop.relation
+            for path in client.paths("cow", "cheese", limit=100, **options).paths
+            for hop in path.hops
+        }
+
+    assert used(relations=["createdby", "MadeOf"]) == {"CreatedBy", "MadeOf"}
+    assert "MadeOf" in used() - used(exclude=["MadeOf"])
+    by_comma = http.get("/paths?head=cow&tail=cheese&relations=CreatedBy,MadeOf").json()
+    assert by_comma == client.paths("cow", "cheese", relations=["CreatedBy", "MadeOf"]).model_dump()
+
+
+def test_a_batch_keeps_its_order_and_its_failures_in_place(client):
+    pairs = [("rain", "umbrella"), ("umbrela", "rain"), ("", "rain"), ("cow", "milk")] * 300
+    results = client.paths_batch(pairs, limit=2)
+    assert results == results[:4] * 300
+    assert results[0] == client.paths("rain", "umbrella", limit=2)
+    assert [result.error.code for result in results[:4] if isinstance(result, Failure)] == [
+        "unknown_concept",
+        "invalid_request",
+    ]
+
+
+def test_the_service_object_answers_as_the_client_does(client, starter):
+    def answers(knowledge):
+        return (
+            knowledge.paths("cow", "cheese", limit=3, exclude=["IsA"]),
+            knowledge.paths_batch([("cow", "xyzzy"), ("bee", "honey")]),
+            knowledge.concept("dogs", limit=2, relations=["IsA"]),
+            knowledge.ground("A dog in the rain"),
+            knowledge.stats(),
+        )
+
+    assert answers(Service(starter.settings)) == answers(client)
+
+
+@pytest.mark.parametrize(
+    ("route", "status", "code"),
+    [
+        ("/paths?head=umbrela&tail=rain", 404, "unknown_concept"),
+        ("/paths?head=rain", 422, "invalid_request"),
+        ("/paths?head=+&tail=rain", 422, "invalid_request"),
+        (f"/paths?head={'x' * 201}&tail=rain", 422, "invalid_request"),
+        *(
+            (f"/paths?head=cow&tail=rain&{bad}", 422, "invalid_request")
+            for bad in ("limit=0", "limit=101", "max_hops=5")
+        ),
+        *(
+            (f"/paths?head=cow&tail=rain&{bad}", 422, "invalid_request")
+            for bad in ("source=x", "relations=Foo", "hops=2")
+        ),
+        *(
+            (f"/paths?head=cow&tail=rain&{needy}", 503, "generator_unavailable")
+            for needy in ("source=both", "vectors=1")
+        ),
+        ("/concepts/xyzzy", 404, "unknown_concept"),
+        ("/concepts/rain?offset=-1", 422, "invalid_request"),
+        ("/nowhere", 404, "error"),
+        ("/walks", 405, "error"),
+    ],
+)
+def test_every_error_has_one_shape(http, route, status, code):
+    response = http.get(route)
+    assert response.status_code == status
+    assert response.json()["error"].keys() == {"code", "message", "suggestions"}
+    assert response.json()["error"]["code"] == code
+
+
+@pytest.mark.parametrize(
+    ("route", "body", "status"),
+    [
+        ("/paths/batch", b"{", 422),
+        ("/paths/batch", json.dumps({"pairs": [{"head": "a", "tail": "b"}] * 1001}).encode(), 422),
+        ("/paths/batch", rb'{"pairs": [{"head": "\ud800", "tail": "b"}]}', 422),
+        ("/ground", b" " * (1 << 21), 413),
+        ("/ground", [b" " * (1 << 19)] * 3, 413),
+        ("/walks", b'{"shares": [0, 0]}', 422),
+        ("/walks", b'{"shares": [NaN]}', 422),
+        ("/walks", b'{"starts": ["xyzzy"]}', 404),
+    ],
+    ids=range(8),
+)
+def test_a_bad_body_is_refused(http, route, body, status):
+    response = http.post(route, content=body, headers={"Content-Type": "application/json"})
+    assert (response.status_code, list(response.json())) == (status, ["error"])
+
+
+def test_the_client_raises_what_the_service_reports(client):
+    with pytest.raises(UnknownConcept) as error:
+        client.paths("umbrela", "rain")
+    assert error.value.suggestions == ["umbrella"]
+    with pytest.raises(InvalidRequest, match="limit"):
+        client.paths("cow", "rain", limit=0)
+    with pytest.raises(UnknownConcept):
+        client.concept("..")
+    with Client(f"http://127.0.0.1:{free_port()}") as absent, pytest.raises(ServiceUnreachable):
+        assert not absent.ready()
+        absent.stats()
+
+
+def test_concepts_have_a_gloss_and_pages_of_edges(client):
+    whole = client.concept("/c/en/umbrellas/n")
+    assert (whole.concept, whole.match, len(whole.edges)) == ("umbrella", "lemma", whole.total)
+    assert "rain" in whole.gloss
+    assert "umbrella is used for stay dry" in [edge.text for edge in whole.edges]
+    assert client.concept("umbrella", offset=1, limit=2).edges == whole.edges[1:3]
+    assert client.complete("umb") == ["umbrella"]
+
+
+def test_ground_walks_and_operations(client, http):
+    assert [(m.concept, m.start, m.end) for m in client.ground("The cows, in rain")] == [
+        ("cow", 4, 8),
+        ("rain", 13, 17),
+    ]
+    walks = client.walks(5, seed=3, shares=[0, 1], starts=["rain"])
+    assert [(walk.concepts[0], len(walk.hops)) for walk in walks] == [("rain", 2)] * 5
+    assert client.ready() and http.get("/health").json() == {"status": "ok"}
+    stats = client.stats()
+    assert (stats.store, stats.assertions, stats.glosses, stats.generator.state) == (
+        "ladybug",
+        1575,
+        624,
+        "absent",
+    )
+    assert "/paths/batch" in http.get("/openapi.json").json()["paths"]
+
+
+def test_a_service_waits_for_its_first_graph_and_follows_later_loads(place):
+    def becomes(client, concepts):
+        for _ in range(300):
+            if client.ready() and client.stats().concepts == concepts:
+                return True
+            time.sleep(0.1)
+        return False
+
+    with place.serve("--static") as url, Client(url) as client:
+        assert httpx.get(f"{url}/paths?head=a&tail=b").json()["error"]["code"] == "no_graph"
+        assert not client.ready()
+        place.load_rows([("oak", "IsA", "tree", 1)])
+        assert becomes(client, 2)
+        place.load_rows([("oak", "IsA", "tree", 1), ("elm", "IsA", "tree", 1)])
+        assert becomes(client, 3)
+        assert client.concept("tree").total == 2
+
+
+def test_the_paths_command_reads_well_and_its_json_is_the_services(starter, client, url):
+    readable = starter.run("paths", "Cows", "cheese", "--limit", 1).stdout.splitlines()
+    assert readable[0] == 'cow (for "Cows") -> cheese: connected'
+    assert readable[1].endswith("static     milk is created by cow; cheese is made of milk")
+    for route in ((), ("--service", url)):
+        printed = starter.run("paths", "cow", "cheese", "--json", *route).stdout
+        assert json.loads(printed) == client.paths("cow", "cheese").model_dump()
+    failed = starter.run("paths", "umbrela", "rain", "--source", "static")
+    assert (failed.returncode, failed.stderr) == (
+        1,
+        "'umbrela' is not a concept of this graph. Try: umbrella.\n",
+    )
+
+
+def test_a_port_in_use_is_one_line(starter, url):
+    result = starter.run("serve", "--static", "--port", url.rpartition(":")[2])
+    assert (
+        result.returncode == 1
+        and result.stderr.startswith("Cannot listen")
+        and result.stderr.count("\n") == 1
+    )
+
+
+def test_static_paths_and_the_client_import_no_torch(starter):
+    script = """
+import sys
+import conceptpath.client
+assert not {"numpy", "pyarrow", "fastapi"} & set(sys.modules)
+from conceptpath.cli.main import app
+app(["paths", "rain", "umbrella"], standalone_mode=False)
+assert "torch" not in sys.modules
+"""
+    result = subprocess.run(
+        [sys.executable, "-c", script], env=starter.environment, capture_output=True, text=True
+    )
+    assert "connected" in result.stdout and not result.stderr
+
+
+def test_the_public_names():
+    models = "Concept Edge Failure Hop Mention Path Paths Stats Term Walk"
+    errors = "BodyTooLarge GeneratorUnavailable InvalidRequest QueueFull ServiceUnreachable StoreUnavailable UnknownConcept"
+    assert set(public.__all__) == {
+        "Client",
+        "Knowledge",
+        "ConceptPathError",
+        *models.split(),
+        *errors.split(),
+    }

@@ -1,0 +1,28 @@
+"""Where models run, and at what precision."""
+
+import torch
+
+from conceptpath.base.errors import DeviceUnavailable
+
+
+def choose_device(name: str = "auto") -> torch.device:
+    if name == "auto":
+        name = "cuda" if torch.cuda.is_available() else "cpu"
+    kind, _, number = name.partition(":")
+    if name == "cpu":
+        return torch.device("cpu")
+    if kind != "cuda" or not (number or "0").isdecimal():
+        raise DeviceUnavailable(f"{name!r} is not a device. Use auto, cpu, cuda or cuda:N.")
+    if int(number or 0) >= torch.cuda.device_count():
+        raise DeviceUnavailable(
+            f"The device {name} was asked for, but PyTorch sees {torch.cuda.device_count()} CUDA GPUs. "
+            "Use --device cpu."
+        )
+    return torch.device(name)
+
+
+def has_bfloat16(device: torch.device) -> bool:
+    """Whether the hardware computes in bfloat16. Where it is emulated, it is slower than float32."""
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return bool(torch.cpu._is_avx512_bf16_supported())
