@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import BinaryIO, cast
 
 import xxhash
-from isal import igzip, igzip_lib
+from isal import igzip, isal_zlib
 
 from conceptpath.base.errors import BadFile, first_line
 from conceptpath.base.progress import Advance
@@ -37,7 +37,7 @@ def open_bytes(path: Path, advance: Advance | None = None) -> Iterator[BinaryIO]
             yield cast(BinaryIO, igzip.open(stream) if stream.peek(2)[:2] == GZIP_MAGIC else stream)
     except EOFError:
         raise BadFile(path, "the gzip file is truncated. Download or compress it again.") from None
-    except (igzip.BadGzipFile, igzip_lib.IsalError) as error:
+    except (igzip.BadGzipFile, isal_zlib.error) as error:
         raise BadFile(path, f"the gzip file is damaged ({first_line(error)}). Fetch it again.") from None
     except OSError as error:
         raise BadFile(path, f"cannot be read: {error.strerror or error}.") from None
@@ -64,7 +64,7 @@ def sha256(path: Path) -> str:
 def checksum(path: Path) -> str:
     """A fast hash, for noticing damage to files that ConceptPath wrote."""
     with path.open("rb") as file:
-        return hashlib.file_digest(file, xxhash.xxh3_64).hexdigest()  # type: ignore[arg-type]
+        return hashlib.file_digest(file, xxhash.xxh3_64).hexdigest()
 
 
 def sync(path: Path) -> None:

@@ -6,9 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 
-def fit_logistic(
-    features: ArrayLike, truths: ArrayLike, prior: Sequence[float], firmness: float
-) -> list[float]:
+def fit_logistic(features: ArrayLike, truths: ArrayLike, prior: Sequence[float], firmness: float) -> list[float]:
     """The coefficients. `firmness` draws them towards `prior`, which is all that is left of a small sample."""
     start = np.array(prior, float)
     x, y = np.reshape(np.asarray(features, float), (-1, len(start))), np.asarray(truths, float)

@@ -19,9 +19,7 @@ def read_questions(path: Path) -> Iterator[Question]:
         try:
             yield _question(record)
         except (KeyError, TypeError):
-            raise BadFile(
-                path, 'expected a "question" with its text, and "choices" with theirs.', line
-            ) from None
+            raise BadFile(path, 'expected a "question" with its text, and "choices" with theirs.', line) from None
 
 
 def _question(record: dict[str, Any]) -> Question:
@@ -32,8 +30,6 @@ def _question(record: dict[str, Any]) -> Question:
         choices = choices["text"]
     texts = [choice["text"] if isinstance(choice, dict) else choice for choice in choices]
     concept = fields.get("question_concept") or None
-    if not isinstance(choices, list) or not all(
-        isinstance(text, str) for text in (stem, concept or "", *texts)
-    ):
+    if not isinstance(choices, list) or not all(isinstance(text, str) for text in (stem, concept or "", *texts)):
         raise TypeError
     return Question(stem, texts, concept)

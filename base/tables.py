@@ -50,11 +50,7 @@ def _column_names(cells: list[str], columns: Mapping[str, Sequence[str]]) -> lis
 
 
 def _find_header(
-    path: Path,
-    top: list[str],
-    columns: Mapping[str, Sequence[str]],
-    required: int,
-    is_row: Callable[[list[str]], bool],
+    path: Path, top: list[str], columns: Mapping[str, Sequence[str]], required: int, is_row: Callable[[list[str]], bool]
 ) -> tuple[int, str, list[str]]:
     """How many lines come before the data, the separator, and the name of each column."""
     wanted = list(columns)[:required]

@@ -8,7 +8,6 @@ from typer import Option
 Device = Annotated[str, Option(help="auto, cpu, cuda or cuda:N.")]
 Precision = Annotated[str, Option(help="auto (int8 on a CPU, bfloat16 on a GPU), float32, bfloat16 or int8.")]
 GeneratorFile = Annotated[
-    Path | None,
-    Option("--generator", help="A generator file. [default: the one you trained, or the ready one]"),
+    Path | None, Option("--generator", help="A generator file. [default: the one you trained, or the ready one]")
 ]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]

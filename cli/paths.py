@@ -8,8 +8,7 @@ from typer import Option, echo
 from conceptpath.cli.options import Device, GeneratorFile, Json
 
 if TYPE_CHECKING:
-    from conceptpath.client import Client, Path, Paths
-    from conceptpath.service.service import Service
+    from conceptpath.client import Knowledge, Path, Paths
 
 
 def paths(
@@ -23,15 +22,13 @@ def paths(
     new_concepts: Annotated[
         bool, Option("--new-concepts", help="Let generated paths pass through concepts the graph lacks.")
     ] = False,
-    service: Annotated[
-        str | None, Option(help="Ask the service at this URL instead of opening the store.")
-    ] = None,
+    service: Annotated[str | None, Option(help="Ask the service at this URL instead of opening the store.")] = None,
     generator: GeneratorFile = None,
     device: Device = "auto",
     json: Json = False,
 ) -> None:
     """Show how two concepts are connected."""
-    knowledge: Client | Service
+    knowledge: Knowledge
     if service:
         from conceptpath.client import Client
 
@@ -43,21 +40,14 @@ def paths(
         from conceptpath.service.service import Service
 
         settings = Settings()
-        knowledge = Service(
-            settings, start_generation(generator or file_in_use(settings.home), device, on_demand=True)
-        )
-    options: dict[str, Any] = {
-        "source": source,
-        "limit": limit,
-        "max_hops": max_hops,
-        "new_concepts": new_concepts,
-    }
+        knowledge = Service(settings, start_generation(generator or file_in_use(settings.home), device, on_demand=True))
+    options: dict[str, Any] = {"source": source, "limit": limit, "max_hops": max_hops, "new_concepts": new_concepts}
     with closing(knowledge):
         answer = knowledge.paths(head, tail, relations=[relations], exclude=[exclude], **options)
-    echo(answer.model_dump_json(indent=2) if json else "\n".join(_describe(answer)))
+    echo(answer.model_dump_json(indent=2) if json else "\n".join(describe(answer)))
 
 
-def _describe(answer: "Paths") -> list[str]:
+def describe(answer: "Paths") -> list[str]:
     head, tail = (
         term.concept + {"exact": "", "none": " (not in the graph)"}.get(term.match, f' (for "{term.query}")')
         for term in (answer.head, answer.tail)
@@ -75,8 +65,7 @@ def _line(path: "Path") -> str:
     from conceptpath.graph.relations import sentence
 
     clauses = (
-        sentence(path.concepts[place : place + 2], [(hop.relation, hop.inverse)])
-        + ("" if hop.in_graph else "*")
+        sentence(path.concepts[place : place + 2], [(hop.relation, hop.inverse)]) + ("" if hop.in_graph else "*")
         for place, hop in enumerate(path.hops)
     )
     return f"  {path.confidence:.2f}  {path.source:<9}  {'; '.join(clauses)}"

@@ -12,9 +12,7 @@ from conceptpath.cli.options import Device, GeneratorFile, Precision
 
 
 def serve(
-    host: Annotated[
-        str, Option(help="The service has no authentication: mind who can reach it.")
-    ] = "127.0.0.1",
+    host: Annotated[str, Option(help="The service has no authentication: mind who can reach it.")] = "127.0.0.1",
     port: Annotated[int, Option(min=0, max=65535, help="0 picks a free one.")] = 8000,
     generator: GeneratorFile = None,
     static: Annotated[bool, Option("--static", help="Serve without a generator.")] = False,
@@ -30,17 +28,13 @@ def serve(
     from conceptpath.service.generation import Generation, start_generation
     from conceptpath.service.service import SWITCHED_OFF, Service
 
-    logging.basicConfig(format="%(message)s")
     log = logging.getLogger("conceptpath")
+    log.addHandler(logging.StreamHandler())
     log.setLevel(logging.INFO)
     try:
-        listener = socket.create_server(
-            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
-        )
+        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:
-        raise InvalidRequest(
-            f"Cannot listen on {host}:{port}: {error.strerror}. Choose another --port."
-        ) from None
+        raise InvalidRequest(f"Cannot listen on {host}:{port}: {error.strerror}. Choose another --port.") from None
 
     settings = Settings()
     file = generator or file_in_use(settings.home)
@@ -53,7 +47,7 @@ def serve(
             log.info("Static paths only. %s", generation.message)
         elif generation.is_default:
             generation.loaded.add_done_callback(
-                lambda done: done.exception() and log.warning(done.exception())
+                lambda done: log.warning("Static paths only. %s", done.exception()) if done.exception() else None
             )
         else:
             generation.loaded.result()

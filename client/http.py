@@ -32,19 +32,11 @@ class Client(Knowledge):
         results = []
         remaining = ({"head": head, "tail": tail} for head, tail in pairs)
         while some := list(islice(remaining, PAIRS_PER_REQUEST)):
-            results += self._call(
-                models.Batch, "POST", "/paths/batch", json={"pairs": some, **options}
-            ).results
+            results += self._call(models.Batch, "POST", "/paths/batch", json={"pairs": some, **options}).results
         return results
 
     def concept(
-        self,
-        text: str,
-        *,
-        offset: int = 0,
-        limit: int = 50,
-        relations: Sequence[str] = (),
-        exclude: Sequence[str] = (),
+        self, text: str, *, offset: int = 0, limit: int = 50, relations: Sequence[str] = (), exclude: Sequence[str] = ()
     ) -> models.Concept:
         # Dots too, or `..` would be resolved as part of the URL.
         segment = quote(text, safe="").replace(".", "%2E")
@@ -53,9 +45,7 @@ class Client(Knowledge):
 
     def complete(self, prefix: str, *, limit: int = 10) -> list[str]:
         """The best-connected concepts that start with `prefix`."""
-        return self._call(
-            models.Completions, "GET", "/concepts", params={"prefix": prefix, "limit": limit}
-        ).concepts
+        return self._call(models.Completions, "GET", "/concepts", params={"prefix": prefix, "limit": limit}).concepts
 
     def ground(self, text: str, *, nested: bool = False) -> list[models.Mention]:
         return self._call(models.Grounding, "POST", "/ground", json={"text": text, "nested": nested}).concepts
@@ -71,9 +61,7 @@ class Client(Knowledge):
     ) -> list[models.Walk]:
         """Seeded random walks, from anywhere or from `starts`."""
         body = {"count": count, "seed": seed, "holdout": holdout, "starts": starts}
-        return self._call(
-            models.Walks, "POST", "/walks", json=body | ({"shares": shares} if shares else {})
-        ).walks
+        return self._call(models.Walks, "POST", "/walks", json=body | ({"shares": shares} if shares else {})).walks
 
     def stats(self) -> models.Stats:
         return self._call(models.Stats, "GET", "/stats")
@@ -100,15 +88,11 @@ class Client(Knowledge):
         try:
             response = self._http.request(method, route, **request)
         except (httpx.HTTPError, httpx.InvalidURL) as error:
-            raise ServiceUnreachable(
-                f"{url} did not answer ({first_line(error)}). Is the service running?"
-            ) from error
+            raise ServiceUnreachable(f"{url} did not answer ({first_line(error)}). Is the service running?") from error
         try:
             if response.is_success:
                 return model.model_validate_json(response.content)
             failure = models.Failure.model_validate_json(response.content)
         except ValidationError:
-            raise ServiceUnreachable(
-                f"{url} answered {response.status_code}, but not as ConceptPath does."
-            ) from None
+            raise ServiceUnreachable(f"{url} answered {response.status_code}, but not as ConceptPath does.") from None
         raise failure.exception()

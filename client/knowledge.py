@@ -11,19 +11,11 @@ class Knowledge(Protocol):
     def paths(self, head: str, tail: str, **options: Unpack[PathKeywords]) -> Paths:
         """How two concepts are connected."""
 
-    def paths_batch(
-        self, pairs: Iterable[tuple[str, str]], **options: Unpack[PathKeywords]
-    ) -> list[Paths | Failure]:
+    def paths_batch(self, pairs: Iterable[tuple[str, str]], **options: Unpack[PathKeywords]) -> list[Paths | Failure]:
         """The same for any number of pairs, in order. A pair that fails has its error in its place."""
 
     def concept(
-        self,
-        text: str,
-        *,
-        offset: int = 0,
-        limit: int = 50,
-        relations: Sequence[str] = (),
-        exclude: Sequence[str] = (),
+        self, text: str, *, offset: int = 0, limit: int = 50, relations: Sequence[str] = (), exclude: Sequence[str] = ()
     ) -> Concept:
         """A concept's gloss, and a page of its edges, heaviest first."""
 
@@ -32,3 +24,6 @@ class Knowledge(Protocol):
 
     def stats(self) -> Stats:
         """What is loaded, with the fingerprints to key a cache on."""
+
+    def close(self) -> None:
+        """Let go of connections and processes."""

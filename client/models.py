@@ -29,7 +29,7 @@ class Path(BaseModel):
     text: str
     concepts: list[str]
     hops: list[Hop]
-    vector: str | None = Field(None, exclude_if=lambda vector: vector is None)
+    vector: str | None = Field(default=None, exclude_if=lambda vector: vector is None)
 
     def decoded_vector(self) -> list[float]:
         """The path's vector, or an empty list if none was asked for."""
@@ -119,7 +119,7 @@ class GeneratorStats(BaseModel):
     fingerprint: str | None = None
     base: str | None = None
     engine: str | None = None
-    reason: str | None = Field(None, description="Why it is absent.")
+    reason: str | None = Field(default=None, description="Why it is absent.")
 
 
 class Stats(BaseModel):

@@ -35,9 +35,7 @@ class PathOptions(RelationChoice):
     source: Source = "auto"
     limit: Limit = Field(10, description="Paths per source.")
     max_hops: int = Field(3, ge=1, le=4)
-    new_concepts: bool = Field(
-        False, description="Let generated paths pass through concepts the graph lacks."
-    )
+    new_concepts: bool = Field(False, description="Let generated paths pass through concepts the graph lacks.")
     vectors: bool = Field(False, description="Add each path's vector, as base64 little-endian float16.")
 
 
@@ -54,8 +52,9 @@ class PathKeywords(TypedDict, total=False):
 
 
 class Pair(Request):
-    head: str
-    tail: str
+    # An empty or overlong concept fails in its own slot of a batch. This bound refuses only what is not text.
+    head: str = Field(max_length=MAX_BODY_BYTES)
+    tail: str = Field(max_length=MAX_BODY_BYTES)
 
 
 class PathsQuery(PathOptions, Pair):
@@ -86,15 +85,11 @@ class WalksQuery(Request):
     seed: int = 0
     shares: list[float] = Field([10, 8, 6], description="Of walks with 1, 2 and 3 hops.")
     holdout: bool = False
-    starts: list[str] | None = Field(
-        None, min_length=1, max_length=1000, description="Concepts to start from."
-    )
+    starts: list[str] | None = Field(None, min_length=1, max_length=1000, description="Concepts to start from.")
 
 
 def invalid(errors: Sequence[Mapping[str, Any]]) -> InvalidRequest:
-    places = (
-        ".".join(str(part) for part in error["loc"] if part not in ("body", "query")) for error in errors
-    )
+    places = (".".join(str(part) for part in error["loc"] if part not in ("body", "query")) for error in errors)
     causes = [f"{place or 'body'}: {error['msg']}" for place, error in zip(places, errors[:3], strict=False)]
     return InvalidRequest(f"{'; '.join(causes)}.")
 

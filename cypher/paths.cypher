@@ -2,22 +2,23 @@
 // In: $graph, one form each of the $head and $tail, their factor $forms, all their forms to $avoid, and a $limit.
 //     The relations allowed $direct and $chained, those that are $symmetric, $vague and $denying, and the constants.
 // Out: the best paths of one, two, three and four hops, a statement for each. The engines share no way to merge them.
-// Node inequalities are written out, since LadybugDB lets a pattern use an edge twice.
+// Node inequalities are written out, since LadybugDB lets a pattern use an edge twice. They follow the WITH,
+// since LadybugDB 0.22 loses some conditions that are put on a long pattern itself.
 MATCH (h:Concept {graph: $graph, id: $head})-[e1]-(t:Concept {graph: $graph, id: $tail})
-WHERE e1.relation IN $direct
 WITH h, t, e1,
      e1.head <> h.id AND NOT e1.relation IN $symmetric AS back1
+WHERE e1.relation IN $direct
 RETURN 1.0 + $forms * e1.weight / 2.0 AS score,
        [h.id, t.id] AS concepts,
        [e1.relation] AS relations, [back1] AS inverses
 ORDER BY score DESC, e1.relation, back1 LIMIT $limit;
 
 MATCH (h:Concept {graph: $graph, id: $head})-[e1]-(m1:Concept)-[e2]-(t:Concept {graph: $graph, id: $tail})
-WHERE e1.relation IN $chained AND e2.relation IN $chained
-  AND NOT m1.id IN $avoid
 WITH h, m1, t, e1, e2,
      e1.head <> h.id AND NOT e1.relation IN $symmetric AS back1,
      e2.head <> m1.id AND NOT e2.relation IN $symmetric AS back2
+WHERE e1.relation IN $chained AND e2.relation IN $chained
+  AND NOT m1.id IN $avoid
 RETURN $forms
        * (CASE WHEN e1.relation IN $vague THEN $vague_trust ELSE 1.0 END * (e1.weight / (e1.weight + $weight_softening)))
        * (1.0 / sqrt(m1.degree + $degree_softening))
@@ -30,12 +31,12 @@ ORDER BY score DESC, m1.id, e1.relation, back1, e2.relation, back2 LIMIT $limit;
 
 MATCH (h:Concept {graph: $graph, id: $head})-[e1]-(m1:Concept)-[e2]-(m2:Concept)
       -[e3]-(t:Concept {graph: $graph, id: $tail})
-WHERE e1.relation IN $chained AND e2.relation IN $chained AND e3.relation IN $chained
-  AND NOT m1.id IN $avoid AND NOT m2.id IN $avoid AND m1.id <> m2.id
 WITH h, m1, m2, t, e1, e2, e3,
      e1.head <> h.id AND NOT e1.relation IN $symmetric AS back1,
      e2.head <> m1.id AND NOT e2.relation IN $symmetric AS back2,
      e3.head <> m2.id AND NOT e3.relation IN $symmetric AS back3
+WHERE e1.relation IN $chained AND e2.relation IN $chained AND e3.relation IN $chained
+  AND NOT m1.id IN $avoid AND NOT m2.id IN $avoid AND m1.id <> m2.id
 RETURN $forms
        * (CASE WHEN e1.relation IN $vague THEN $vague_trust ELSE 1.0 END * (e1.weight / (e1.weight + $weight_softening)))
        * (1.0 / sqrt(m1.degree + $degree_softening))
@@ -52,13 +53,13 @@ ORDER BY score DESC, m1.id, m2.id, e1.relation, back1, e2.relation, back2, e3.re
 
 MATCH (h:Concept {graph: $graph, id: $head})-[e1]-(m1:Concept)-[e2]-(m2:Concept)-[e3]-(m3:Concept)
       -[e4]-(t:Concept {graph: $graph, id: $tail})
-WHERE e1.relation IN $chained AND e2.relation IN $chained AND e3.relation IN $chained AND e4.relation IN $chained
-  AND NOT m1.id IN $avoid AND NOT m2.id IN $avoid AND NOT m3.id IN $avoid AND m1.id <> m2.id AND m1.id <> m3.id AND m2.id <> m3.id
 WITH h, m1, m2, m3, t, e1, e2, e3, e4,
      e1.head <> h.id AND NOT e1.relation IN $symmetric AS back1,
      e2.head <> m1.id AND NOT e2.relation IN $symmetric AS back2,
      e3.head <> m2.id AND NOT e3.relation IN $symmetric AS back3,
      e4.head <> m3.id AND NOT e4.relation IN $symmetric AS back4
+WHERE e1.relation IN $chained AND e2.relation IN $chained AND e3.relation IN $chained AND e4.relation IN $chained
+  AND NOT m1.id IN $avoid AND NOT m2.id IN $avoid AND NOT m3.id IN $avoid AND m1.id <> m2.id AND m1.id <> m3.id AND m2.id <> m3.id
 RETURN $forms
        * (CASE WHEN e1.relation IN $vague THEN $vague_trust ELSE 1.0 END * (e1.weight / (e1.weight + $weight_softening)))
        * (1.0 / sqrt(m1.degree + $degree_softening))

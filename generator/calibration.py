@@ -31,9 +31,7 @@ class Calibration(BaseModel):
     coefficients: Sequence[float] = UNFITTED
 
     def confidence(self, reading: Reading) -> float:
-        return exp(
-            log_sigmoid(sum(c * x for c, x in zip(self.coefficients, _features(reading), strict=True)))
-        )
+        return exp(log_sigmoid(sum(c * x for c, x in zip(self.coefficients, _features(reading), strict=True))))
 
 
 def calibrate(true: Sequence[Reading], false: Sequence[Reading]) -> Calibration:
@@ -42,9 +40,7 @@ def calibrate(true: Sequence[Reading], false: Sequence[Reading]) -> Calibration:
     return Calibration(pairs=len(true), coefficients=fit_logistic(features, truths, UNFITTED, firmness=5))
 
 
-def true_and_false_pairs(
-    held_out: Sequence[Walk], known: Iterable[Walk], count: int
-) -> tuple[list[Walk], list[Walk]]:
+def true_and_false_pairs(held_out: Sequence[Walk], known: Iterable[Walk], count: int) -> tuple[list[Walk], list[Walk]]:
     """A fixed sample of held-out assertions, half of them reversed, and the same with tails swapped.
 
     A swap that happens to give a pair from `held_out` or `known` is dropped.
@@ -52,8 +48,7 @@ def true_and_false_pairs(
     chance = random.Random(0)
     sample = chance.sample(sorted(held_out), min(count, len(held_out)))
     true = [
-        [tail, reverse(label), head] if chance.random() < 0.5 else [head, label, tail]
-        for head, label, tail in sample
+        [tail, reverse(label), head] if chance.random() < 0.5 else [head, label, tail] for head, label, tail in sample
     ]
     tails = swap_tails([pair[1] for pair in true], [pair[2] for pair in true])
     false = [[head, label, tail] for (head, label, _), tail in zip(true, tails, strict=True) if head != tail]

@@ -70,9 +70,7 @@ class PairSearch:
     ) -> None:
         self._job, self._forest, self._spelling = job, forest, spelling
         self._vocabulary, self._lexicon = vocabulary, lexicon
-        self._allowed = np.array(
-            [job.relations is None or name in job.relations for name in spelling.relations]
-        )
+        self._allowed = np.array([job.relations is None or name in job.relations for name in spelling.relations])
         self._found: dict[Route, float] = {}
 
     def run(self, calibration: Calibration) -> Search[Outcome]:
@@ -91,18 +89,14 @@ class PairSearch:
                 self._arrive(partial)
             bar = nlargest(job.limit, self._found.values())[-1] if len(self._found) >= job.limit else -inf
             frontier = (
-                [partial for partial in frontier if partial.holds + BEST_TWO_HOPS > bar]
-                if hops < job.max_hops
-                else []
+                [partial for partial in frontier if partial.holds + BEST_TWO_HOPS > bar] if hops < job.max_hops else []
             )
             frontier = yield from self._extend(frontier)
 
         ranked = sorted(self._found.items(), key=lambda found: -found[1])
         # The best path has the pair's confidence, unless a filter has ruled out a better single hop.
         best = max([log_sigmoid(reading.linked) + float(reading.arrival.max()), *self._found.values()])
-        paths = [
-            Generated(route, exp(score), round(confidence * exp(score - best), 4)) for route, score in ranked
-        ]
+        paths = [Generated(route, exp(score), round(confidence * exp(score - best), 4)) for route, score in ranked]
         kept = [path for path in paths if path.confidence >= job.min_confidence]
         return Outcome(kept[: job.limit], len(kept) > job.limit, {})
 
@@ -124,9 +118,7 @@ class PairSearch:
     def _extend(self, frontier: list[_Partial]) -> Search[list[_Partial]]:
         """Beam search for one more relation and concept."""
         drafts = [
-            _Draft(
-                partial.holds + chance, partial, label, (), partial.node, (self._spelling.relation(label),)
-            )
+            _Draft(partial.holds + chance, partial, label, (), partial.node, (self._spelling.relation(label),))
             for partial in frontier
             for chance, label in self._choices(partial, partial.reading.onward, chained=True)
         ]

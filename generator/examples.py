@@ -68,9 +68,7 @@ class Examples:
         self._walks = [_reversed(walk) if turn.random() < 0.5 else walk for walk in walks]
         names = sorted({name for walk in walks for name in walk[::2]})
         self._spelt = dict(zip(names, spelling.concepts(names), strict=True))
-        self.vocabulary = sorted(
-            {token for walk in walks for name in walk[2:-1:2] for token in self._spelt[name]}
-        )
+        self.vocabulary = sorted({token for walk in walks for name in walk[2:-1:2] for token in self._spelt[name]})
         self._places = {token: place for place, token in enumerate(self.vocabulary)}
         self._linked: set[frozenset[str]] = set()
         self._donors: defaultdict[tuple[int, str], list[Walk]] = defaultdict(list)
@@ -84,16 +82,12 @@ class Examples:
         """The same batch for the same number, so that a resumed run goes on where it stopped."""
         chance = random.Random(f"{self._seed} {number}")
         first = number * self._batch_size
-        return _pack(
-            [self._tree(self._nth(n), chance) for n in range(first, first + self._batch_size)], self._spelling
-        )
+        return _pack([self._tree(self._nth(n), chance) for n in range(first, first + self._batch_size)], self._spelling)
 
     def _nth(self, count: int) -> Walk:
         epoch, place = divmod(count, len(self._walks))
         if epoch not in self._orders:
-            self._orders = {
-                epoch: np.random.default_rng([self._seed, epoch]).permutation(len(self._walks)).tolist()
-            }
+            self._orders = {epoch: np.random.default_rng([self._seed, epoch]).permutation(len(self._walks)).tolist()}
         walk = self._walks[self._orders[epoch][place]]
         return _reversed(walk) if epoch % 2 else walk
 
@@ -124,9 +118,7 @@ class Examples:
                 tokens.append(self._spelling.relation(numbers[walk[place - 1]]))
                 targets.append(Targets(word=self._places[concept[0]] if written else UNKNOWN))
             tokens += concept
-            targets += [
-                Targets(self._places[token], ends=0) if written else Targets() for token in concept[1:]
-            ]
+            targets += [Targets(self._places[token], ends=0) if written else Targets() for token in concept[1:]]
 
             reaches = splice is None or place > splice
             arrives = reaches and place == last

@@ -21,7 +21,8 @@ from conceptpath.generator.spelling import Spelling
 from conceptpath.graph.hashing import text_hash
 from conceptpath.training.devices import choose_device, has_bfloat16
 
-Item, Result = TypeVar("Item"), TypeVar("Result")
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 PRECISIONS = ("auto", "float32", "bfloat16", "int8")
 # Paths decoded at once. Each needs about this many tokens of cache.
 CPU_BATCH, GPU_BATCH, TOKENS_PER_PATH = 128, 2048, 14
@@ -31,11 +32,7 @@ CORES = torch.get_num_threads()
 
 class PathGenerator:
     def __init__(
-        self,
-        record: GeneratorRecord,
-        tensors: dict[str, torch.Tensor],
-        device: str = "auto",
-        precision: str = "auto",
+        self, record: GeneratorRecord, tensors: dict[str, torch.Tensor], device: str = "auto", precision: str = "auto"
     ) -> None:
         where = choose_device(device)
         if precision == "auto":
@@ -50,9 +47,7 @@ class PathGenerator:
         self.record = record
         self.spelling = Spelling(tokenizer, base.config.vocab_size, record.labels)
         self.vocabulary: list[int] = additions.vocabulary.tolist()
-        self.network = Network(
-            base, additions, where, torch.bfloat16 if precision == "bfloat16" else torch.float32
-        )
+        self.network = Network(base, additions, where, torch.bfloat16 if precision == "bfloat16" else torch.float32)
         if precision == "int8":
             self.network.quantise(self._samples())
         self._batch = CPU_BATCH if where.type == "cpu" else GPU_BATCH
@@ -77,7 +72,7 @@ class PathGenerator:
         self._known = KnownConcepts(concepts, self.spelling, self.vocabulary)
 
     def run(self, jobs: Sequence[Job]) -> list[Outcome]:
-        return self._in_batches(self._run, jobs, max((job.limit + len(job.given) for job in jobs), default=1))
+        return self.in_batches(self._run, jobs, max((job.limit + len(job.given) for job in jobs), default=1))
 
     def read_pairs(self, pairs: Sequence[tuple[str, str]]) -> list[Reading]:
         """What the model says of each head and tail before it has written anything."""
@@ -87,7 +82,7 @@ class PathGenerator:
             forest.run()
             return [reading._replace(words=np.empty(0)) for reading in forest.read(nodes)]
 
-        return self._in_batches(read, pairs, 1)
+        return self.in_batches(read, pairs)
 
     def _samples(self) -> list[list[int]]:
         """Nonsense paths in the generator's own tokens. They show how large each layer's inputs get."""
@@ -98,17 +93,14 @@ class PathGenerator:
             return chance.choices(words, k=chance.randint(1, 2))
 
         labels = chance.choices(range(len(spelling.labels)), k=48)
-        return [
-            [*spelling.prompt(concept()), *concept(), spelling.relation(label), *concept()]
-            for label in labels
-        ]
+        return [[*spelling.prompt(concept()), *concept(), spelling.relation(label), *concept()] for label in labels]
 
     @cached_property
     def _anything(self) -> AnyConcept:
         return AnyConcept(self.spelling, self.vocabulary)
 
-    def _in_batches(
-        self, work: Callable[[Sequence[Item], Forest], list[Result]], items: Sequence[Item], paths_each: int
+    def in_batches(
+        self, work: Callable[[Sequence[Item], Forest], list[Result]], items: Sequence[Item], paths_each: int = 1
     ) -> list[Result]:
         if not items:
             return []
@@ -116,21 +108,13 @@ class PathGenerator:
         size = -(-len(items) // (rounds * self._workers))
 
         def work_on(start: int) -> list[Result]:
-            return work(
-                items[start : start + size], Forest(self.network, 32 + size * paths_each * TOKENS_PER_PATH)
-            )
+            return work(items[start : start + size], Forest(self.network, 32 + size * paths_each * TOKENS_PER_PATH))
 
         return [result for batch in self._pool.map(work_on, range(0, len(items), size)) for result in batch]
 
     def _run(self, jobs: Sequence[Job], forest: Forest) -> list[Outcome]:
         searches = [
-            PairSearch(
-                job,
-                forest,
-                self.spelling,
-                self.vocabulary,
-                self._anything if job.new_concepts else self._known,
-            )
+            PairSearch(job, forest, self.spelling, self.vocabulary, self._anything if job.new_concepts else self._known)
             for job in jobs
         ]
         outcomes = run_together(forest, [search.run(self.record.calibration) for search in searches])

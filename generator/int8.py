@@ -33,10 +33,7 @@ class Int8Linear:
         nodes = [
             helper.make_node("QuantizeLinear", ["x", "unit", "zero"], ["bytes"]),
             helper.make_node(
-                "MatMulIntegerToFloat",
-                ["bytes", "weight", "unit", "step", "zero"],
-                ["y"],
-                domain="com.microsoft",
+                "MatMulIntegerToFloat", ["bytes", "weight", "unit", "step", "zero"], ["y"], domain="com.microsoft"
             ),
         ]
         x, y = (

@@ -14,15 +14,7 @@ from conceptpath.generator.examples import UNKNOWN, Batch, Targets
 from conceptpath.generator.spelling import Spelling
 
 # Which concept comes next is mostly chance, so its gradient is noisy and is weighted down.
-LOSS_WEIGHTS = {
-    "word": 0.15,
-    "ends": 0.5,
-    "holds": 1.0,
-    "linked": 1.5,
-    "near": 0.5,
-    "arrival": 1.0,
-    "onward": 0.3,
-}
+LOSS_WEIGHTS = {"word": 0.15, "ends": 0.5, "holds": 1.0, "linked": 1.5, "near": 0.5, "arrival": 1.0, "onward": 0.3}
 
 
 def load_base(name: str) -> tuple[GPT2Model, Tokenizer]:
@@ -32,9 +24,7 @@ def load_base(name: str) -> tuple[GPT2Model, Tokenizer]:
     try:
         config = AutoConfig.from_pretrained(name)
         if not isinstance(config, GPT2Config):
-            raise GeneratorUnavailable(
-                f"{name} is a {config.model_type} model, and the generator needs a GPT-2 one."
-            )
+            raise GeneratorUnavailable(f"{name} is a {config.model_type} model, and the generator needs a GPT-2 one.")
         # Runs see each walk about once, so dropout only costs time.
         config.attn_pdrop = config.embd_pdrop = config.resid_pdrop = 0.0
         if config.activation_function == "gelu_new":

@@ -9,7 +9,6 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn import functional
-from transformers import GPT2Model
 
 from conceptpath.generator.model import Additions
 
@@ -31,10 +30,9 @@ class Reading(NamedTuple):
 
 
 class Network:
-    def __init__(
-        self, base: GPT2Model, additions: Additions, device: torch.device, dtype: torch.dtype
-    ) -> None:
-        self.base, self.additions = base.to(device).eval(), additions.to(device)  # type: ignore[arg-type]
+    def __init__(self, base: Any, additions: Additions, device: torch.device, dtype: torch.dtype) -> None:
+        """`base` is a `GPT2Model`, which lends its weights, norms and activation."""
+        self.base, self.additions = base.to(device).eval(), additions.to(device)
         self.device, self.dtype = device, dtype
         # Only the matrices take the lower precision. Sums and norms stay in float32.
         self.matrices = [
@@ -116,9 +114,7 @@ class Forest:
         lengths = [len(path) for path in self.paths[new]]
         longest = max(lengths)
         padded = np.array([path + (BEGIN,) * (longest - len(path)) for path in self.paths[new]])
-        tokens, sizes, ancestors = (
-            torch.as_tensor(x, device=network.device) for x in (self._waiting, lengths, padded)
-        )
+        tokens, sizes, ancestors = (torch.as_tensor(x, device=network.device) for x in (self._waiting, lengths, padded))
         mask = (torch.arange(longest, device=network.device) < sizes[:, None])[:, None, None]
         self._waiting = []
 
@@ -133,9 +129,7 @@ class Forest:
                 for part in self.cache[number]
             )
             query = query.view(count, heads, 1, -1)
-            attended = functional.scaled_dot_product_attention(
-                query, keys, values, mask, scale=block.attn.scaling
-            )
+            attended = functional.scaled_dot_product_attention(query, keys, values, mask, scale=block.attn.scaling)
             hidden += join(attended.reshape(count, -1))
             hidden += narrow(block.mlp.act(widen(block.ln_2(hidden))))
         self.states[new] = base.ln_f(hidden)

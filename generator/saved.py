@@ -77,9 +77,7 @@ def load_generator(path: Path) -> tuple[GeneratorRecord, dict[str, Tensor]]:
             return record, tensors
     except (SafetensorError, OSError, KeyError, TypeError, ValueError):
         pass
-    raise GeneratorUnavailable(
-        f"{path}: the file is damaged, or is not a generator. Delete it, or train again."
-    )
+    raise GeneratorUnavailable(f"{path}: the file is damaged, or is not a generator. Delete it, or train again.")
 
 
 @torch.no_grad()

@@ -31,10 +31,7 @@ class Spelling:
         self.begin, self.separator, self.first_label = words, words + 1, words + 2
 
     def concepts(self, names: Sequence[str]) -> list[list[int]]:
-        return [
-            self.tokenizer.encode(f" {name}", add_special_tokens=False).ids[:MAX_CONCEPT_TOKENS]
-            for name in names
-        ]
+        return [self.tokenizer.encode(f" {name}", add_special_tokens=False).ids[:MAX_CONCEPT_TOKENS] for name in names]
 
     def name(self, tokens: Sequence[int]) -> str:
         return str(self.tokenizer.decode(list(tokens))).strip()

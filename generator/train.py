@@ -9,10 +9,10 @@ import torch
 from accelerate.utils import send_to_device, set_seed
 
 from conceptpath.base.errors import BadFile, GeneratorUnavailable
-from conceptpath.generator.calibration import calibrate, true_and_false_pairs
-from conceptpath.generator.inference import PathGenerator
 from conceptpath.base.files import sha256
+from conceptpath.generator.calibration import calibrate, true_and_false_pairs
 from conceptpath.generator.examples import Examples
+from conceptpath.generator.inference import PathGenerator
 from conceptpath.generator.model import PathModel, load_base
 from conceptpath.generator.saved import GeneratorRecord, Training, base_digest, save_generator
 from conceptpath.generator.spelling import Spelling, reverse
@@ -79,7 +79,7 @@ def train_generator(
     out.parent.mkdir(parents=True, exist_ok=True)
     walks = [walk for file in files for walk in read_walks(file)]
     records = [read_record(file) for file in files]
-    splits = {record and record.holdout for record in records}
+    splits = {record.holdout if record else None for record in records}
     holdout = splits.pop() if len(splits) == 1 else None
     model, spelling, examples, digest = prepare(walks, recipe)
     model.to(accelerator.device).standardise(send_to_device(examples.batch(0), accelerator.device))
@@ -90,9 +90,7 @@ def train_generator(
     # Named after everything but the budget, so that a stopped run may be resumed with more or less.
     run = text_hash(f"{[sha256(file) for file in files]} {recipe} {digest} {walks_per_step}")
     checkpoint = checkpoints / f"generator-{run:016x}.safetensors"
-    at = loop.train(
-        accelerator, model, parameter_groups(model, recipe), examples.batch, budget, checkpoint, report
-    )
+    at = loop.train(accelerator, model, parameter_groups(model, recipe), examples.batch, budget, checkpoint, report)
     accelerator.end_training()
     if not accelerator.is_main_process:
         return None
@@ -103,7 +101,7 @@ def train_generator(
     record = GeneratorRecord(
         base=recipe.base, base_digest=digest, rank=recipe.rank, labels=spelling.labels, training=training
     )
-    tensors = _tensors(model)
+    tensors = saved_tensors(model)
     if holdout and records[0]:
         report("Fitting the confidence on the calibration pairs.")
         true, false = true_and_false_pairs(records[0].calibration, walks, CALIBRATION_PAIRS)
@@ -115,7 +113,7 @@ def train_generator(
     return record
 
 
-def _tensors(model: PathModel) -> dict[str, torch.Tensor]:
+def saved_tensors(model: PathModel) -> dict[str, torch.Tensor]:
     additions = {f"additions.{name}": value for name, value in model.additions.state_dict().items()}
     tensors = {name: value.cpu() for name, value in (trained_parameters(model) | additions).items()}
     if not all(value.isfinite().all() for value in tensors.values()):

@@ -57,9 +57,7 @@ class Graph:
             cache_index(self.cache, record.digest, index)
         self.index = cached_index(self.cache, record.digest) or index
         self.lookup = Lookup(self.index)
-        self._labels = [
-            relations.written(name, inverse) for name in self.relations for inverse in (False, True)
-        ]
+        self.labels = [relations.written(name, inverse) for name in self.relations for inverse in (False, True)]
 
     @cached_property
     def finder(self) -> "PathFinder":
@@ -69,12 +67,12 @@ class Graph:
         return PathFinder(self.index, self.lookup, self.record, self.cache)
 
     def edges(self, concept: int, allowed: Collection[str], offset: int, limit: int) -> list[Edge]:
-        if not allowed:
+        if offset >= (total := self.edge_count(concept, allowed)):
             return []
-        rows = self.reader.run("edges", id=concept, relations=sorted(allowed), offset=offset, limit=limit)
+        rows = self.reader.run("edges", id=concept, relations=sorted(allowed), limit=min(offset + limit, total))
         return [
             Edge(relation, incoming and relation not in relations.SYMMETRIC, self.lookup.name(other), weight)
-            for other, relation, incoming, weight in zip(*rows.to_pydict().values(), strict=True)
+            for other, relation, incoming, weight in zip(*rows[offset:].to_pydict().values(), strict=True)
         ]
 
     def edge_count(self, concept: int, allowed: Collection[str]) -> int:
@@ -123,7 +121,7 @@ class Graph:
         return list(self._spelt(edges[split_of(lemmas[edges[:, 0]], lemmas[edges[:, 2]]) == split]))
 
     def _spelt(self, walks: Ints) -> Iterator[Walk]:
-        names, labels = self.lookup.names, np.array(self._labels, object)
+        names, labels = self.lookup.names, np.array(self.labels, object)
         for start in range(0, len(walks), BATCH):
             rows = walks[start : start + BATCH]
             cells = np.empty(rows.shape, object)

@@ -37,9 +37,9 @@ def ground(lookup: Lookup, text: str, nested: bool = False) -> list[Mention]:
             continue
         last = first
         # A phrase runs on over spaces and hyphens, not over punctuation or a line's end.
-        while last + 1 < min(len(spans), first + MAX_WORDS) and not text[
-            spans[last][1] : spans[last + 1][0]
-        ].strip(" -"):
+        while last + 1 < min(len(spans), first + MAX_WORDS) and not text[spans[last][1] : spans[last + 1][0]].strip(
+            " -"
+        ):
             last += 1
         for final in range(last, first - 1, -1):
             end = spans[final][1]

@@ -46,13 +46,12 @@ class Index:
     def degrees(self) -> Ints:
         return np.diff(self.offsets)
 
+    def joins(self, source: int, target: int) -> bool:
+        return target in self.neighbours[self.offsets[source] : self.offsets[source + 1]]
+
     def edges(self) -> tuple[Ints, Ints, Ints]:
         """Source, label and target of every edge, from both its ends."""
-        return (
-            np.repeat(np.arange(len(self.lemmas), dtype=np.int32), self.degrees),
-            self.labels,
-            self.neighbours,
-        )
+        return (np.repeat(np.arange(len(self.lemmas), dtype=np.int32), self.degrees), self.labels, self.neighbours)
 
 
 def build_index(concepts: pa.Table, relations: list[str], assertions: Assertions) -> Index:
@@ -112,9 +111,7 @@ def cached_index(folder: Path, digest: str) -> Index | None:
 def cache_index(folder: Path, digest: str, index: Index) -> None:
     """Save the index if the folder can be written: without the cache, opening is only slower."""
     arrays = {field.name: getattr(index, field.name) for field in fields(index)}
-    batch = pa.record_batch(
-        {name: pa.LargeListArray.from_arrays([0, len(a)], a) for name, a in arrays.items()}
-    )
+    batch = pa.record_batch({name: pa.LargeListArray.from_arrays([0, len(a)], a) for name, a in arrays.items()})
     with suppress(OSError):
         unchecked = folder / f"{digest}.new"
         with replacing(unchecked) as scratch, pa.ipc.new_file(str(scratch), batch.schema) as writer:

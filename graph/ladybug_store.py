@@ -5,6 +5,7 @@ damaged file without complaint, so the file's name carries its checksum. When no
 LadybugDB's storage format has changed, it is built again from the copies.
 """
 
+import glob
 import re
 import shutil
 import uuid
@@ -140,9 +141,7 @@ def _write_copies(folder: Path, record: GraphRecord, tables: GraphTables, glosse
     head, tail = pa.array(edges.head, pa.int64()), pa.array(edges.tail, pa.int64())
     copies = {
         "Concept": constant(tables.concepts, "graph", record.name),
-        "Assertion": pa.table(
-            {"from": head, "to": tail, "relation": relation, "weight": edges.weight, "head": head}
-        ),
+        "Assertion": pa.table({"from": head, "to": tail, "relation": relation, "weight": edges.weight, "head": head}),
         "StepPage": tables.pages,
     }
     if glosses is not None and record.glossary:
@@ -181,8 +180,8 @@ def _build_database(folder: Path, record: GraphRecord) -> Path:
         for statement in statements("schema", ENGINE):
             _run(database, statement, {})
         for table, file in copies.items():
-            # COPY takes its file as a literal.
-            escaped = re.sub(r"['\\]", r"\\\g<0>", file.as_posix())
+            # COPY takes its file as a literal, and as a pattern.
+            escaped = re.sub(r"['\\]", r"\\\g<0>", glob.escape(file.as_posix()))
             _run(database, f"COPY {table} FROM '{escaped}'", {})
     with _database(scratch, read_only=True) as database:
         stored = _run(database, query("counts", ENGINE), {"graph": record.name})["assertions"][0].as_py()

@@ -1,12 +1,13 @@
 """From a user's text to the graph's concepts."""
 
 from bisect import bisect_left, bisect_right
-from os.path import commonprefix
 from string import ascii_lowercase
 from typing import Literal, NamedTuple
 
 import numpy as np
 import pyarrow as pa
+from rapidfuzz import process
+from rapidfuzz.distance import OSA, Prefix
 
 from conceptpath.graph.hashing import text_hash
 from conceptpath.graph.index import Index
@@ -64,8 +65,6 @@ class Lookup:
         return [first + int(place) for place in np.argsort(-degrees, kind="stable")[:limit]]
 
     def near_spellings(self, text: str, limit: int = 5) -> list[str]:
-        from rapidfuzz import distance, process
-
         name = literal(text)
         first, last = self._starting_with(name[:2])
         candidates = set(self.names[first:last].to_pylist())
@@ -75,9 +74,7 @@ class Lookup:
             edits.append(name[:at] + name[at : at + 2][::-1] + name[at + 2 :])
             candidates.update(edit for edit in edits if self.exact(edit) is not None)
         cutoff = 1 if len(name) < 5 else 2
-        near = process.extract(
-            name, list(candidates), scorer=distance.OSA.distance, score_cutoff=cutoff, limit=None
-        )
+        near = process.extract(name, list(candidates), scorer=OSA.distance, score_cutoff=cutoff, limit=None)
         near.sort(key=lambda found: (found[1], -self.degree(self.exact(found[0]) or 0), found[0]))
         return [found[0] for found in near[:limit]]
 
@@ -86,7 +83,7 @@ class Lookup:
             return Match(concept, kind, self.forms(concept))
         if not (forms := self._sharing(text_hash(lemma(name)))):
             return None
-        forms.sort(key=lambda form: (-len(commonprefix([name, self.name(form)])), -self.degree(form)))
+        forms.sort(key=lambda form: (-Prefix.similarity(name, self.name(form)), -self.degree(form)))
         return Match(forms[0], "lemma", list(dict.fromkeys([*forms, *self.forms(forms[0])])))
 
     def _sharing(self, key: int) -> list[int]:

@@ -1,5 +1,6 @@
 """The Neo4j store: graphs side by side in one database, and one node that names the live one."""
 
+import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -15,6 +16,9 @@ from conceptpath.cypher import query, statements
 from conceptpath.graph.record import GraphRecord, parse_record
 from conceptpath.graph.relations import is_valid
 from conceptpath.graph.tables import GraphTables
+
+# The driver logs what it is about to raise, which would put a second line on the terminal.
+logging.getLogger("neo4j").addHandler(logging.NullHandler())
 
 ENGINE = "neo4j"
 BATCH = 10_000
@@ -39,6 +43,11 @@ class Neo4jStore:
     def __init__(self, uri: str, auth: tuple[str, str] | None) -> None:
         scheme, _, address = uri.rpartition("://")
         self.place = f"Neo4j at {scheme}://{address.rpartition('@')[2]}"
+        if not scheme.startswith(("neo4j", "bolt")):
+            raise StoreUnavailable(
+                f"{self.place} cannot be reached: CONCEPTPATH_NEO4J_URI has to start with neo4j:// or bolt://, "
+                "or one of their secure forms."
+            )
         with self._explained():
             self._driver = neo4j.GraphDatabase.driver(
                 uri,
@@ -100,9 +109,7 @@ class Neo4jStore:
         with self._session() as session:
             return session.execute_read(work)
 
-    def _create(
-        self, record: GraphRecord, tables: GraphTables, glosses: pa.Table | None, advance: Advance
-    ) -> None:
+    def _create(self, record: GraphRecord, tables: GraphTables, glosses: pa.Table | None, advance: Advance) -> None:
         def create(text: str, table: pa.Table, **parameters: Any) -> Iterator[list[neo4j.Record]]:
             for start in range(0, len(table), BATCH):
                 rows = table.slice(start, BATCH)
@@ -117,9 +124,7 @@ class Neo4jStore:
             text = query("create_assertions", ENGINE).replace("`RELATION`", f"`{relation}`")
             edges = tables.assertions.take(np.flatnonzero(tables.assertions.relation == number))
             ends = {"start": elements.take(edges.head), "end": elements.take(edges.tail)}
-            list(
-                create(text, pa.table(ends | {"head": edges.head, "weight": edges.weight}), relation=relation)
-            )
+            list(create(text, pa.table(ends | {"head": edges.head, "weight": edges.weight}), relation=relation))
         list(create(query("create_pages", ENGINE), tables.pages))
         if glosses is not None:
             list(create(query("create_glosses", ENGINE), glosses, glossary=record.name))
@@ -158,12 +163,9 @@ class Neo4jStore:
             raise StoreUnavailable(f"{self.place} failed: {first_line(error)}.") from error
         except (DriverError, ValueError) as error:
             raise StoreUnavailable(
-                f"{self.place} cannot be reached ({first_line(error)}). "
-                "Start it, or correct CONCEPTPATH_NEO4J_URI."
+                f"{self.place} cannot be reached ({first_line(error)}). Start it, or correct CONCEPTPATH_NEO4J_URI."
             ) from error
 
 
 def _plain(parameters: dict[str, Any]) -> dict[str, Any]:
-    return {
-        key: value.to_pydict() if isinstance(value, pa.Table) else value for key, value in parameters.items()
-    }
+    return {key: value.to_pydict() if isinstance(value, pa.Table) else value for key, value in parameters.items()}

@@ -22,14 +22,7 @@ from conceptpath.graph.relations import SYMMETRIC, is_negative
 from conceptpath.graph.search import CONCEPTS, HOPS, LABELS, SCORE, WEIGHTS
 
 # Relations that say little about how two things belong together count for less inside a chain.
-VAGUE = (
-    "RelatedTo",
-    "HasContext",
-    "DerivedFrom",
-    "EtymologicallyRelatedTo",
-    "EtymologicallyDerivedFrom",
-    "MannerOf",
-)
+VAGUE = ("RelatedTo", "HasContext", "DerivedFrom", "EtymologicallyRelatedTo", "EtymologicallyDerivedFrom", "MannerOf")
 VAGUE_TRUST = 0.5
 # These deny as much as Not* does: `hot Antonym cold Causes shivering`.
 CONTRASTS = ("Antonym", "DistinctFrom")
@@ -62,26 +55,17 @@ def denies(relation: str) -> bool:
 
 def separate(heads: list[int], tails: list[int]) -> tuple[list[int], list[int]]:
     """Forms that both ends share stay only with the end that asked for them."""
-    return [heads[0], *(c for c in heads[1:] if c not in tails)], [
-        tails[0],
-        *(c for c in tails[1:] if c not in heads),
-    ]
+    return [heads[0], *(c for c in heads[1:] if c not in tails)], [tails[0], *(c for c in tails[1:] if c not in heads)]
 
 
 class PathFinder:
     def __init__(self, index: Index, lookup: Lookup, record: GraphRecord, cache: Path) -> None:
         self._index, self._lookup, self._record = index, lookup, record
-        self._arrays = tuple(
-            _read_only(a) for a in (index.offsets, index.neighbours, index.labels, index.weights)
-        )
+        self._arrays = tuple(_read_only(a) for a in (index.offsets, index.neighbours, index.labels, index.weights))
         self._labels = [(name, inverse) for name in record.relations for inverse in (False, True)]
         self._rules = lru_cache(64)(self._build_rules)
-        self.coefficients = self._calibration(
-            cache / f"{record.digest}-{len(record.one_hop)}-{CALIBRATION}.json"
-        )
-        self._search(
-            [0], [1], self._rules(None), 1, 1, 1
-        )  # Loads the compiled code before any request waits.
+        self.coefficients = self._calibration(cache / f"{record.digest}-{len(record.one_hop)}-{CALIBRATION}.json")
+        self._search([0], [1], self._rules(None), 1, 1, 1)  # Loads the compiled code before any request waits.
 
     def find(
         self,
@@ -133,12 +117,9 @@ class PathFinder:
             [row], _ = self._search(*ends, chains_only, 3, 1, EDGE_BUDGET)
             return [1.0, *_shape(row[SCORE]), self._ends(*ends)] if row[HOPS] else None
 
-        def joined(head: int, tail: int) -> bool:
-            return head == tail or tail in index.neighbours[index.offsets[head] : index.offsets[head + 1]]
-
         swapped = zip(heads, swap_tails(labels, tails), strict=True)
         true = [features(*pair) for pair in zip(heads, tails, strict=True)]
-        return true, [features(*pair) for pair in swapped if not joined(*pair)]
+        return true, [features(h, t) for h, t in swapped if h != t and not index.joins(h, t)]
 
     def _calibration(self, file: Path) -> list[float]:
         with suppress(OSError, ValueError):
@@ -165,9 +146,7 @@ class PathFinder:
         for label, (name, _) in enumerate(self._labels):
             if allowed is None or name in allowed:
                 rules[label, kernel.DIRECT] = 1
-                rules[label, kernel.TRUST] = (
-                    0 if name in self._record.one_hop else VAGUE_TRUST if name in VAGUE else 1
-                )
+                rules[label, kernel.TRUST] = 0 if name in self._record.one_hop else VAGUE_TRUST if name in VAGUE else 1
             rules[label, kernel.NEGATIVE] = denies(name)
             rules[label, kernel.OPPOSITE] = label if name in SYMMETRIC else label ^ 1
         return rules

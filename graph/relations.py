@@ -48,9 +48,7 @@ PHRASES = {
     "Synonym": "means the same as",
     "UsedFor": "is used for",
 }
-SYMMETRIC = frozenset(
-    {"RelatedTo", "SimilarTo", "Synonym", "Antonym", "DistinctFrom", "EtymologicallyRelatedTo"}
-)
+SYMMETRIC = frozenset({"RelatedTo", "SimilarTo", "Synonym", "Antonym", "DistinctFrom", "EtymologicallyRelatedTo"})
 UNWALKED = frozenset({"Synonym", "Antonym", "DistinctFrom"})
 MAX_RELATIONS = 1000
 
@@ -68,7 +66,7 @@ def is_negative(name: str) -> bool:
 
 def key(name: str) -> str:
     """The same for every spelling of a relation: `/r/AtLocation`, `at location`, `AT_LOCATION`."""
-    return re.sub(r"^/r/|/$|[\s_-]", "", name.strip()).casefold()
+    return re.sub(r"^/r/|/$|(?<=.)[\s_-]", "", name.strip()).casefold()
 
 
 _STANDARD = {key(name): name for name in PHRASES}

@@ -9,7 +9,7 @@ and labels in path order. Both statements multiply in path order, and so agree t
 """
 
 from math import sqrt
-from typing import Any
+from typing import Any, TypeVar, cast
 
 import numpy as np
 from numba import njit
@@ -28,7 +28,11 @@ DIRECT, TRUST, NEGATIVE, OPPOSITE = range(4)
 # The columns of a result: its score and hops, then concepts, labels and weights in path order.
 SCORE, HOPS, CONCEPTS, LABELS, WEIGHTS, WIDTH = 0, 1, 2, 7, 11, 15
 
-compiled = njit(cache=True, nogil=True)
+Function = TypeVar("Function")
+
+
+def compiled(function: Function) -> Function:
+    return cast(Function, njit(cache=True, nogil=True)(function))
 
 
 @compiled
@@ -124,9 +128,7 @@ def search(
     for target in targets:
         _mark_neighbours(offsets, neighbours, target, near[0])
         for edge in range(offsets[target], offsets[target + 1]):
-            ending = _strength(rules[labels[edge], TRUST], weights[edge]) * _discount(
-                offsets, neighbours[edge]
-            )
+            ending = _strength(rules[labels[edge], TRUST], weights[edge]) * _discount(offsets, neighbours[edge])
             best_ending = max(best_ending, ending)
     best_middle = 1.0 / sqrt(2 + DEGREE_SOFTENING)
 
@@ -163,9 +165,7 @@ def search(
                                 row[CONCEPTS + hop] = path[hops - hop if backwards else hop]
                             for hop in range(hops):
                                 edge = edges[hops - 1 - hop if backwards else hop]
-                                row[LABELS + hop] = (
-                                    rules[labels[edge], OPPOSITE] if backwards else labels[edge]
-                                )
+                                row[LABELS + hop] = rules[labels[edge], OPPOSITE] if backwards else labels[edge]
                                 row[WEIGHTS + hop] = weights[edge]
                             is_weak = weak[depth] > 0 or _weakens(labels, rules, edges, depth)
                             _offer(best, row, offsets, rules, forms, is_weak)
@@ -174,9 +174,7 @@ def search(
 
                 edge = edges[depth] + 1
                 if left <= 3 and (left == 2 or hops == 4):
-                    while (
-                        edge < end and not near[left - 2, neighbours[edge] >> 3] >> (neighbours[edge] & 7) & 1
-                    ):
+                    while edge < end and not near[left - 2, neighbours[edge] >> 3] >> (neighbours[edge] & 7) & 1:
                         edge += 1
                 budget -= edge - edges[depth] + 5
                 if budget < 0:

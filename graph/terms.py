@@ -9,8 +9,7 @@ MAX_LENGTH = 200
 ARTICLES = frozenset({"a", "an", "the"})
 # Where the lexicon's first answer misleads: `evening` is no form of `even`, nor `does` of `doe`.
 EXCEPTIONS = {"does": "do"} | {
-    word: word
-    for word in ("ceiling", "evening", "herring", "lightning", "outing", "stocking", "wedding", "wicked")
+    word: word for word in ("ceiling", "evening", "herring", "lightning", "outing", "stocking", "wedding", "wicked")
 }
 UNLISTED_PLURAL = re.compile(r"[a-z]{3,}[^siu'\W]s")
 WORD = re.compile(r"[^\W_][^\W_]*[\u0300-\u036f]*(?:['\u2019.]?[^\W_]+[\u0300-\u036f]*)*+")

@@ -69,7 +69,5 @@ def read_record(path: Path) -> WalkRecord | None:
     try:
         record = WalkRecord.model_validate_json(record_path(path).read_bytes())
     except ValidationError:
-        raise BadFile(
-            record_path(path), "this is not a record of walks. Delete it, or sample again."
-        ) from None
+        raise BadFile(record_path(path), "this is not a record of walks. Delete it, or sample again.") from None
     return record if record.sha256 == sha256(path) else None

@@ -37,9 +37,7 @@ class WalkPlan:
         """How many walks of each length."""
         shares = np.array(self.shares, float)
         if not 1 <= len(shares) <= 3 or not np.isfinite(shares).all() or shares.min() < 0 or not shares.any():
-            raise InvalidRequest(
-                "Shares are up to three numbers, for walks of 1, 2 and 3 hops, such as 10,8,6."
-            )
+            raise InvalidRequest("Shares are up to three numbers, for walks of 1, 2 and 3 hops, such as 10,8,6.")
         ends = np.round(np.cumsum(shares / shares.max()) / (shares / shares.max()).sum() * self.count)
         return [int(count) for count in np.diff(ends, prepend=0)]
 

@@ -20,9 +20,7 @@ class Blocklist:
 
     def __init__(self, files: Sequence[Path]) -> None:
         lines = (line.strip() for file in (SLURS, *files) for line in read_lines(file))
-        terms = {tuple(_words(literal(line.strip('",;')))) for line in lines if not line.startswith("#")} - {
-            ()
-        }
+        terms = {tuple(_words(literal(line.strip('",;')))) for line in lines if not line.startswith("#")} - {()}
         self.digest = f"{text_hash(str(sorted(terms))):016x}"
         self._terms = terms | {(*term[:-1], f"{term[-1]}s") for term in terms}
         self._first_words = {term[0] for term in self._terms}

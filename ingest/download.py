@@ -54,7 +54,7 @@ def _fetch(url: str, file: Path) -> None:
 
     with httpx.stream("GET", url, headers=headers, follow_redirects=True, timeout=30) as response:
         if response.status_code == httpx.codes.NOT_MODIFIED:
-            return
+            return None
         if response.status_code == httpx.codes.REQUESTED_RANGE_NOT_SATISFIABLE and "Range" in headers:
             partial.unlink()
             return _fetch(url, file)
@@ -63,10 +63,7 @@ def _fetch(url: str, file: Path) -> None:
         if not resumed:
             file.unlink(missing_ok=True)
         size = int(response.headers.get("Content-Length", 0)) or None
-        with (
-            partial.open("ab" if resumed else "wb") as out,
-            progress(f"Downloading {file.name}", size) as advance,
-        ):
+        with partial.open("ab" if resumed else "wb") as out, progress(f"Downloading {file.name}", size) as advance:
             version_file.write_text(response.headers.get("ETag") or response.headers.get("Last-Modified", ""))
             for piece in response.iter_raw():
                 advance(out.write(piece))

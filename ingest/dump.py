@@ -24,19 +24,15 @@ WEIGHT = r'"weight": ?(?P<weight>-?\d+(?:\.\d+)?(?:[eE][-+]?\d+)?)\s*\}\s*$'
 
 def is_dump(path: Path) -> bool:
     first = next((line for line in read_lines(path) if line.strip()), "")
-    return first.startswith("/a/") or first.partition("\t")[2].startswith("/r/") and first.count("\t") == 4
+    return first.startswith("/a/") or (first.partition("\t")[2].startswith("/r/") and first.count("\t") == 4)
 
 
-def read_dump(
-    path: Path, wanted: RelationFilter, dropped: Counter[str], advance: Advance
-) -> Iterator[pa.Table]:
+def read_dump(path: Path, wanted: RelationFilter, dropped: Counter[str], advance: Advance) -> Iterator[pa.Table]:
     """The English assertions of the wanted relations, a block at a time."""
     options = {
         "read_options": csv.ReadOptions(column_names=COLUMNS, block_size=BLOCK, use_threads=False),
         "parse_options": csv.ParseOptions(
-            delimiter="\t",
-            quote_char=False,
-            invalid_row_handler=lambda row: "error" if row.text.strip() else "skip",
+            delimiter="\t", quote_char=False, invalid_row_handler=lambda row: "error" if row.text.strip() else "skip"
         ),
         "convert_options": csv.ConvertOptions(
             column_types=dict.fromkeys(COLUMNS, pa.binary()), include_columns=COLUMNS[1:]
@@ -54,9 +50,7 @@ def read_dump(
 def _english_rows(block: pa.RecordBatch, wanted: RelationFilter, dropped: Counter[str]) -> pa.Table:
     if not compute.all(compute.starts_with(block["relation"], "/r/"), min_count=0).as_py():
         raise ValueError("a relation does not start with /r/")
-    english = block.filter(
-        compute.and_(*(compute.starts_with(block[end], ENGLISH) for end in ("start", "end")))
-    )
+    english = block.filter(compute.and_(*(compute.starts_with(block[end], ENGLISH) for end in ("start", "end"))))
     dropped["not English"] += len(block) - len(english)
     if not len(english):
         return ROWS.empty_table()

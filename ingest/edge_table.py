@@ -25,9 +25,7 @@ COLUMNS = {
 OTHER_LANGUAGE = re.compile(r"/c/(?!en/)[\w-]+/")
 
 
-def read_edge_table(
-    path: Path, wanted: RelationFilter, dropped: Counter[str], advance: Advance
-) -> Iterator[pa.Table]:
+def read_edge_table(path: Path, wanted: RelationFilter, dropped: Counter[str], advance: Advance) -> Iterator[pa.Table]:
     rows = _rows(path, wanted, dropped, advance)
     while block := list(islice(rows, 100_000)):
         yield pa.table(list(zip(*block, strict=True)), schema=ROWS)

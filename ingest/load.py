@@ -63,9 +63,7 @@ def load(
         previous
         and {source.sha256 for source in previous.sources} == {source.sha256 for source in described}
         and (previous.filter, previous.blocklist) == (wanted.name, blocklist.digest)
-        and (
-            not gloss_source or (previous.glossary and previous.glossary.source.sha256 == gloss_source.sha256)
-        )
+        and (not gloss_source or (previous.glossary and previous.glossary.source.sha256 == gloss_source.sha256))
         and _is_whole(store, previous)
     ):
         return Report(previous, previous)
@@ -74,9 +72,7 @@ def load(
     glosses = glossary = None
     if gloss_file and gloss_source:
         glosses = read_glosses(gloss_file)
-        glossary = Glossary(
-            name=name, digest=table_digest(glosses), source=gloss_source, glosses=len(glosses)
-        )
+        glossary = Glossary(name=name, digest=table_digest(glosses), source=gloss_source, glosses=len(glosses))
     dropped: Counter[str] = Counter()
     tables = _read_graph(files, wanted, blocklist, dropped)
     record = GraphRecord(
@@ -111,9 +107,7 @@ def _is_whole(store: Store, record: GraphRecord) -> bool:
         return False
 
 
-def _read_graph(
-    files: list[Path], wanted: RelationFilter, blocklist: Blocklist, dropped: Counter[str]
-) -> GraphTables:
+def _read_graph(files: list[Path], wanted: RelationFilter, blocklist: Blocklist, dropped: Counter[str]) -> GraphTables:
     def unusable(file: object, reasons: Counter[str]) -> BadFile:
         counts = ", ".join(f"{count:,} {reason}" for reason, count in (+reasons).most_common())
         return BadFile(file, f"no usable edge ({counts or 'no rows'}).")

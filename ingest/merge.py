@@ -4,6 +4,7 @@ from collections import Counter
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 from pyarrow import compute
 
 from conceptpath.base.errors import InvalidRequest
@@ -26,9 +27,9 @@ def merge(
     edges = Assertions(ends[: len(rows)], numbers, ends[len(rows) :], rows["weight"].to_numpy())
     del rows
 
-    def without(unwanted: Ints, reason: str) -> Assertions:
+    def without(unwanted: NDArray[np.bool_], reason: str) -> Assertions:
         dropped[reason] += int(np.count_nonzero(unwanted))
-        return edges.take(unwanted == 0)
+        return edges.take(~unwanted)
 
     lengths = compute.utf8_length(names).to_numpy()
     for reason, bad in (
@@ -41,9 +42,7 @@ def merge(
 
     symmetric = np.array([name in relations.SYMMETRIC for name in relation_names])[edges.relation]
     flip = symmetric & (edges.head > edges.tail)
-    edges = edges._replace(
-        head=np.where(flip, edges.tail, edges.head), tail=np.where(flip, edges.head, edges.tail)
-    )
+    edges = edges._replace(head=np.where(flip, edges.tail, edges.head), tail=np.where(flip, edges.head, edges.tail))
     triple = (edges.head.astype(np.int64) * len(names) + edges.tail) * len(relation_names) + edges.relation
     order = np.lexsort((-edges.weight, triple))
     edges = edges.take(order)
@@ -58,9 +57,7 @@ def merge(
 
     concepts, concept_ids = _renumber(np.concatenate([edges.head, edges.tail]), len(names))
     kept, relation_ids = _renumber(edges.relation, len(relation_names))
-    edges = Assertions(
-        concept_ids[edges.head], relation_ids[edges.relation], concept_ids[edges.tail], edges.weight
-    )
+    edges = Assertions(concept_ids[edges.head], relation_ids[edges.relation], concept_ids[edges.tail], edges.weight)
     return build_tables(names.take(concepts), [relation_names[number] for number in kept], edges, pairs)
 
 

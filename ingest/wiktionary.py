@@ -35,9 +35,7 @@ def read_glosses(path: Path) -> pa.Table:
                 if entry.get("lang_code", "en") == "en" and entry.get("lang", "English") == "English":
                     senses[literal(word)] += _senses(word, entry.get("senses") or [])
             except (KeyError, TypeError, AttributeError):
-                cause = (
-                    'expected a wiktextract entry, with a "word" and "senses" that hold lists of "glosses".'
-                )
+                cause = 'expected a wiktextract entry, with a "word" and "senses" that hold lists of "glosses".'
                 raise BadFile(path, cause, line) from None
     glosses = {term: _gloss(term, senses, ()) for term in sorted(senses) if 0 < len(term) <= MAX_LENGTH}
     terms = [term for term, gloss in glosses.items() if gloss]
@@ -51,9 +49,7 @@ def _senses(word: str, senses: list[dict[str, Any]]) -> Iterator[Sense]:
     capitalised = word != word.lower()
     for sense in senses:
         labels = LABELS.match((sense.get("raw_glosses") or [""])[0])
-        if not OUTDATED.isdisjoint(
-            [*sense.get("tags", ()), *re.findall(r"\w+", labels[1] if labels else "")]
-        ):
+        if not OUTDATED.isdisjoint([*sense.get("tags", ()), *re.findall(r"\w+", labels[1] if labels else "")]):
             continue
         if targets := sense.get("form_of") or sense.get("alt_of"):
             yield Sense(capitalised, literal(targets[0]["word"]), points=True)

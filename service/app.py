@@ -39,9 +39,7 @@ def create_app(service: Service) -> FastAPI:
         # Up to three hops, a search takes less time than handing it to a thread would.
         quick = query.max_hops <= 3
         answers = (
-            service.begin_paths(pair, query)
-            if quick
-            else await run_in_threadpool(service.begin_paths, pair, query)
+            service.begin_paths(pair, query) if quick else await run_in_threadpool(service.begin_paths, pair, query)
         )
         await _generated(answers)
         return _json(answers.only())
@@ -120,7 +118,5 @@ def _json(body: Any, status: int = 200, headers: Any = None) -> Response:
 
 def _failure(error: ConceptPathError) -> Response:
     return _json(
-        models.Failure.of(error).model_dump(),
-        error.status,
-        {"Retry-After": "1"} if error.status == 429 else None,
+        models.Failure.of(error).model_dump(), error.status, {"Retry-After": "1"} if error.status == 429 else None
     )

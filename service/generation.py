@@ -38,9 +38,7 @@ class _Waiting:
 
 
 class Generation:
-    def __init__(
-        self, file: Path, device: str = "auto", precision: str = "auto", on_demand: bool = False
-    ) -> None:
+    def __init__(self, file: Path, device: str = "auto", precision: str = "auto", on_demand: bool = False) -> None:
         """Starts loading in a process of its own, where decoding cannot hold up other requests.
 
         A single command has no other requests, and may not need the generator: `on_demand` loads it in
@@ -132,9 +130,7 @@ class Generation:
     def _run(self, batch: list[_Waiting]) -> list[Outcome]:
         description = self.loaded.result()
         if not self._executor and self._start_worker() != description:
-            raise GeneratorUnavailable(
-                "The generator's file has changed. Restart the service to use the new one."
-            )
+            raise GeneratorUnavailable("The generator's file has changed. Restart the service to use the new one.")
         assert self._executor
         graph = batch[0].graph
         concepts = graph.intermediates() if graph.record.digest != self._known_graph else None

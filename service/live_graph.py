@@ -36,9 +36,7 @@ class LiveGraph:
                 graph.finder  # noqa: B018 - made ready before requests can see the graph
                 self._graph = graph
                 log.info(
-                    "Answering from graph %s, of %s assertions.",
-                    graph.fingerprint,
-                    f"{graph.record.assertions:,}",
+                    "Answering from graph %s, of %s assertions.", graph.fingerprint, f"{graph.record.assertions:,}"
                 )
             self.failure = None
         except ConceptPathError as error:

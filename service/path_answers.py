@@ -119,11 +119,7 @@ class PathAnswers:
         for place, future in zip(self._jobs, self.pending, strict=False):
             answer = self._answers[place]
             assert isinstance(self._generation, Generation) and isinstance(answer, dict)
-            if (
-                not self._needs_generator
-                and self._generation.is_default
-                and self._generation.loaded.exception()
-            ):
+            if not self._needs_generator and self._generation.is_default and self._generation.loaded.exception():
                 continue
             if error := future.exception():
                 raise GeneratorUnavailable(str(error))
@@ -156,11 +152,7 @@ class PathAnswers:
 
 
 def _path(
-    source: str,
-    score: float,
-    confidence: float,
-    concepts: list[str],
-    hops: Sequence[tuple[str, bool, float | None]],
+    source: str, score: float, confidence: float, concepts: list[str], hops: Sequence[tuple[str, bool, float | None]]
 ) -> Json:
     return {
         "source": source,

@@ -41,13 +41,7 @@ class Service(Knowledge):
         return models.Batch.model_validate({"results": answers.finish()}).results
 
     def concept(
-        self,
-        text: str,
-        *,
-        offset: int = 0,
-        limit: int = 50,
-        relations: Sequence[str] = (),
-        exclude: Sequence[str] = (),
+        self, text: str, *, offset: int = 0, limit: int = 50, relations: Sequence[str] = (), exclude: Sequence[str] = ()
     ) -> models.Concept:
         query = checked(requests.EdgesQuery, offset=offset, limit=limit, relations=relations, exclude=exclude)
         return self.describe(text, query)
@@ -98,9 +92,7 @@ class Service(Knowledge):
                 "concepts": walk[::2],
                 "hops": [{"relation": n, "inverse": i} for n, i in map(relations.parse_written, walk[1::2])],
             }
-            for walk in graph.walks(
-                WalkPlan(query.count, query.seed, query.shares, query.holdout, starts or None)
-            )
+            for walk in graph.walks(WalkPlan(query.count, query.seed, query.shares, query.holdout, starts or None))
         ]
         return models.Walks.model_validate({"walks": walks, "graph": graph.fingerprint})
 

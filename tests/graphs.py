@@ -19,9 +19,7 @@ def random_rows(seed, concepts=14, edges=45):
 
 def dump_row(relation, start, end, weight=1.0):
     start, end = (term if term.startswith(("/", "http")) else f"/c/en/{term}" for term in (start, end))
-    details = json.dumps(
-        {"dataset": "/d/test", "sources": [], "surfaceText": 'a "quoted" word', "weight": weight}
-    )
+    details = json.dumps({"dataset": "/d/test", "sources": [], "surfaceText": 'a "quoted" word', "weight": weight})
     return f"/a/[/r/{relation}/,{start}/,{end}/]\t/r/{relation}\t{start}\t{end}\t{details}\n"
 
 

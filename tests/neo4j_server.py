@@ -45,9 +45,7 @@ class Server(NamedTuple):
     password: str
 
     def driver(self):
-        return neo4j.GraphDatabase.driver(
-            self.uri, auth=("neo4j", self.password), notifications_min_severity="OFF"
-        )
+        return neo4j.GraphDatabase.driver(self.uri, auth=("neo4j", self.password), notifications_min_severity="OFF")
 
     def environment(self):
         return {"CONCEPTPATH_NEO4J_URI": self.uri, "CONCEPTPATH_NEO4J_PASSWORD": self.password}
@@ -64,9 +62,7 @@ def run_neo4j(folder: Path, gigabytes: int = 1):
     if shutil.which("docker") and subprocess.run(["docker", "info"], capture_output=True).returncode == 0:
         return _in_docker(password)
     if not shutil.which("java") or not shutil.which("mvn"):
-        raise NoNeo4j(
-            "Neo4j needs a Docker engine, or Java 17 or 21 with Maven, and this machine has neither"
-        )
+        raise NoNeo4j("Neo4j needs a Docker engine, or Java 17 or 21 with Maven, and this machine has neither")
     return _from_jars(_jars(), folder, password, gigabytes)
 
 
@@ -85,13 +81,7 @@ def _jars():
         if not (folder / "lib").exists():
             folder.mkdir(exist_ok=True)
             (folder / "pom.xml").write_text(POM)
-            command = [
-                shutil.which("mvn"),
-                "-q",
-                "-B",
-                "dependency:copy-dependencies",
-                "-DoutputDirectory=partial",
-            ]
+            command = [shutil.which("mvn"), "-q", "-B", "dependency:copy-dependencies", "-DoutputDirectory=partial"]
             maven = subprocess.run(command, cwd=folder, capture_output=True, text=True)
             if maven.returncode:
                 raise NoNeo4j(f"Maven could not fetch Neo4j: {(maven.stdout + maven.stderr)[:300]}")
@@ -108,10 +98,7 @@ def _from_jars(jars, home, password, gigabytes):
         "java",
         f"-Xmx{gigabytes}g",
         "-XX:+UseParallelGC",
-        *(
-            f"--add-opens=java.base/{package}=ALL-UNNAMED"
-            for package in ("java.nio", "java.io", "sun.nio.ch")
-        ),
+        *(f"--add-opens=java.base/{package}=ALL-UNNAMED" for package in ("java.nio", "java.io", "sun.nio.ch")),
         *("-cp", f"{jars}{os.sep}*", "org.neo4j.server.CommunityEntryPoint"),
         *(f"--home-dir={home}", f"--config-dir={home / 'conf'}", "--console-mode"),
     ]
@@ -131,10 +118,7 @@ def _from_jars(jars, home, password, gigabytes):
 
 def _password_set(server):
     try:
-        with (
-            server._replace(password="neo4j").driver() as driver,
-            driver.session(database="system") as session,
-        ):
+        with server._replace(password="neo4j").driver() as driver, driver.session(database="system") as session:
             session.run("ALTER CURRENT USER SET PASSWORD FROM 'neo4j' TO $new", new=server.password).consume()
     except (neo4j.exceptions.ServiceUnavailable, neo4j.exceptions.TransientError):
         return False

@@ -28,12 +28,8 @@ def cypher_paths(graph, heads, tails, limit=10, max_hops=3, allowed=None):
     found = []
     for head, tail, statement in product(heads, tails, range(max_hops)):
         forms = search.OTHER_FORM ** ((head != heads[0]) + (tail != tails[0]))
-        for row in graph.reader.run(
-            "paths", statement, head=head, tail=tail, forms=forms, **constants
-        ).to_pylist():
-            found.append(
-                (row["score"], row["concepts"], list(zip(row["relations"], row["inverses"], strict=True)))
-            )
+        for row in graph.reader.run("paths", statement, head=head, tail=tail, forms=forms, **constants).to_pylist():
+            found.append((row["score"], row["concepts"], list(zip(row["relations"], row["inverses"], strict=True))))
     found.sort(key=lambda path: (-path[0], len(path[1]), path[1], path[2]))
     best = [(score, list(map(graph.lookup.name, concepts)), hops) for score, concepts, hops in found[:limit]]
     return best, len(found) > limit

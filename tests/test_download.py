@@ -16,13 +16,7 @@ class Handler(BaseHTTPRequestHandler):
         server, tag = self.server, f'"{hash(self.server.content)}"'
         start = int(self.headers["Range"][6:-1]) if self.headers["If-Range"] == tag else 0
         status = (
-            404
-            if "absent" in self.path
-            else 304
-            if self.headers["If-None-Match"] == tag
-            else 206
-            if start
-            else 200
+            404 if "absent" in self.path else 304 if self.headers["If-None-Match"] == tag else 206 if start else 200
         )
         body = server.content[start:] if status < 300 else b""
         server.sent.append(len(body[: server.cut]))

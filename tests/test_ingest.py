@@ -4,8 +4,8 @@ import pytest
 
 from conceptpath.base.errors import BadFile, InvalidRequest
 from conceptpath.ingest.wiktionary import read_glosses
-from tests.conftest import stored_edges
 from tests.graphs import dump_row, entry
+from tests.places import stored_edges
 
 DUMP = "".join(
     [
@@ -85,8 +85,7 @@ def test_a_blocklist_adds_whole_words(embedded):
 
 def test_a_table_joins_the_dump_and_keeps_its_own_relations(embedded):
     table = embedded.file(
-        "mine.csv",
-        "head,relation,tail,weight\nTest,is a,school_task,4\ntest,Grades,pupil\na,RelatedTo,b\nx,grades,y",
+        "mine.csv", "head,relation,tail,weight\nTest,is a,school_task,4\ntest,Grades,pupil\na,RelatedTo,b\nx,grades,y"
     )
     embedded.load(embedded.file("dump", DUMP), table)
     extra = [("test", "IsA", "school task", 4.0), ("test", "Grades", "pupil", 1.0), ("x", "Grades", "y", 1.0)]
@@ -99,18 +98,17 @@ def test_a_table_joins_the_dump_and_keeps_its_own_relations(embedded):
         "head,relation,tail,weight\ncafé,AtLocation,town,2.5\nc++,IsA,language,\n",
         "café,AtLocation,town,2.5\nc++,IsA,language",
         "\ufeffMy facts\r\n\r\nHead;Relation;Tail;Weight\r\nCAFÉ;at location;Town;2,5\r\n;;;\r\nC++;ISA;language;\r\n",
-        "note\tobject\tpredicate\tsubject\tweight\nx\ttown\t/r/AtLocation\t/c/en/cafe\u0301/n\t2.5\n\tlanguage\tis_a\tc++\t1\n",
-        'head, relation, tail, weight,\n"café", "AtLocation", " town ", 2.5,\nhead,relation,tail,weight,\nc++,IsA,language,1,',
+        "note\tobject\tpredicate\tsubject\tweight\nx\ttown\t/r/AtLocation\t/c/en/cafe\u0301/n\t2.5\n"
+        "\tlanguage\tis_a\tc++\t1\n",
+        'head, relation, tail, weight,\n"café", "AtLocation", " town ", 2.5,\n'
+        "head,relation,tail,weight,\nc++,IsA,language,1,",
         "head,relation,tail,weight\rcafé,AtLocation,town,2.5\rc++,IsA,language\r",
     ],
     ids=["clean", "no header", "spreadsheet", "reordered", "typed", "old mac"],
 )
 def test_a_table_reads_the_same_however_it_is_saved(embedded, content):
     embedded.load(embedded.file("table", content))
-    assert stored_edges(embedded.graph()) == [
-        ("c++", "IsA", "language", 1.0),
-        ("café", "AtLocation", "town", 2.5),
-    ]
+    assert stored_edges(embedded.graph()) == [("c++", "IsA", "language", 1.0), ("café", "AtLocation", "town", 2.5)]
 
 
 HEADER = "head,relation,tail,weight\n"
@@ -158,11 +156,7 @@ def test_a_missing_file_is_named(embedded):
 
 def test_the_gloss_is_the_first_current_sense(embedded):
     entries = [
-        entry(
-            "cloud",
-            {"glosses": ["A rock."], "raw_glosses": ["(now obsolete) A rock."]},
-            "A mass of droplets.",
-        ),
+        entry("cloud", {"glosses": ["A rock."], "raw_glosses": ["(now obsolete) A rock."]}, "A mass of droplets."),
         entry("fain", {"glosses": ["Glad."], "tags": ["archaic"]}),
         entry("bank", "In finance:", {"glosses": ["In finance:", "A place for money."]}),
         entry("clouds", {"glosses": ["plural of cloud"], "form_of": [{"word": "cloud"}]}),
@@ -183,9 +177,7 @@ def test_the_gloss_is_the_first_current_sense(embedded):
     }
 
 
-@pytest.mark.parametrize(
-    "line", ["{", "[1]", '{"senses": []}', '{"word": "a", "senses": [{"glosses": "text"}]}']
-)
+@pytest.mark.parametrize("line", ["{", "[1]", '{"senses": []}', '{"word": "a", "senses": [{"glosses": "text"}]}'])
 def test_a_bad_gloss_entry_names_its_line(embedded, line):
     with pytest.raises(BadFile, match="line 2: expected"):
         read_glosses(embedded.file("w.jsonl", entry("oak", "A tree.") + line))

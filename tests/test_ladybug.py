@@ -4,8 +4,8 @@ from contextlib import closing
 import pytest
 
 from conceptpath.base.errors import NewerFormat, StoreDamaged
-from tests.conftest import Place, stored_edges
 from tests.graphs import random_rows
+from tests.places import Place, stored_edges
 
 
 def zero_part(file):

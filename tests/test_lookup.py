@@ -2,7 +2,7 @@ import pytest
 
 from conceptpath.graph.grounding import ground
 from conceptpath.graph.terms import lemma, normal
-from tests.conftest import Place
+from tests.places import Place
 
 NAMES = ["vitamin", "vitamin a", "revolving door", "door", "read book", "book", "t shirt", "c", "c++", "café"]
 NAMES += ["mouse", "bee", "be", "corpus", "wake up", "doctor's office", "doctor", "ice", "cream", "ice cream"]
@@ -25,7 +25,7 @@ def lookup(tmp_path_factory):
         ("a vitamin", "vitamin", "normalized"),
         ("to read a book!", "read book", "normalized"),
         ("reading the books", "read book", "lemma"),
-        ("T-shirt", "t shirt", "normalized"),
+        ("T-shirt", "t shirt", "lemma"),
         ("C++", "c++", "exact"),
         ("CAFE\u0301", "café", "exact"),
         ("doctor\u2019s office", "doctor's office", "exact"),
@@ -44,12 +44,7 @@ def test_other_text_matches_nothing(lookup, text):
 
 
 def test_lemmas_join_inflections_and_nothing_else():
-    for words in (
-        "write writing wrote writes",
-        "paint painting paintings",
-        "child children",
-        "zorblat zorblats",
-    ):
+    for words in ("write writing wrote writes", "paint painting paintings", "child children", "zorblat zorblats"):
         assert len(set(map(lemma, words.split()))) == 1
     for words in ("bee be", "weed wee", "evening even", "saw see", "news new", "bus bu", "number numb"):
         assert len(set(map(lemma, words.split()))) == 2
@@ -67,15 +62,11 @@ def test_completion(lookup):
 
 
 def mentions(lookup, text, **options):
-    return [
-        (text[start:end], lookup.name(match.concept)) for start, end, match in ground(lookup, text, **options)
-    ]
+    return [(text[start:end], lookup.name(match.concept)) for start, end, match in ground(lookup, text, **options)]
 
 
 def test_grounding_takes_the_longest_phrases_and_gives_their_spans(lookup):
-    text = (
-        "Ünder Revolving Doors, mice read a book to be a doctor's bee. Ice, cream; ice-cream. Wake up, book a"
-    )
+    text = "Ünder Revolving Doors, mice read a book to be a doctor's bee. Ice, cream; ice-cream. Wake up, book a"
     assert mentions(lookup, text) == [
         ("Revolving Doors", "revolving door"),
         ("mice", "mouse"),
@@ -92,9 +83,4 @@ def test_grounding_takes_the_longest_phrases_and_gives_their_spans(lookup):
 
 
 def test_the_normal_form_keeps_a_word_that_is_all_there_is():
-    assert [normal(text) for text in ("the", "to", "to the moon", "u.s. state")] == [
-        "the",
-        "to",
-        "moon",
-        "u.s state",
-    ]
+    assert [normal(text) for text in ("the", "to", "to the moon", "u.s. state")] == ["the", "to", "moon", "u.s state"]

@@ -2,8 +2,8 @@ import pytest
 
 from conceptpath.base.errors import StoreDamaged
 from conceptpath.graph.neo4j_store import Neo4jStore
-from tests.conftest import stored_edges
 from tests.neo4j_server import free_port
+from tests.places import stored_edges
 
 OAK = [("oak", "IsA", "tree", 1.0)]
 
@@ -12,16 +12,14 @@ def test_edges_have_their_natural_type(on_neo4j, neo4j_server):
     on_neo4j.load_rows([*OAK, ("aspirin", "is good for", "pain", 2)])
     with neo4j_server.driver() as driver:
         rows = driver.execute_query(
-            "MATCH (p:ConceptPath), (h:Concept {graph: p.graph})-[e]->(t) RETURN h.name, type(e), t.name ORDER BY h.name"
+            "MATCH (p:ConceptPath), (h:Concept {graph: p.graph})-[e]->(t) RETURN h.name, type(e), t.name"
         ).records
-    assert [tuple(row) for row in rows] == [("aspirin", "is_good_for", "pain"), ("oak", "IsA", "tree")]
+    assert sorted(map(tuple, rows)) == [("aspirin", "is_good_for", "pain"), ("oak", "IsA", "tree")]
 
 
 def test_other_data_is_left_alone_and_old_graphs_are_not(on_neo4j, neo4j_server):
     with neo4j_server.driver() as driver:
-        driver.execute_query(
-            "CREATE (:Concept {name: 'mine', graph: 'mine', id: 0})-[:KNOWS]->(:Person {name: 'x'})"
-        )
+        driver.execute_query("CREATE (:Concept {name: 'mine', graph: 'mine', id: 0})-[:KNOWS]->(:Person {name: 'x'})")
         for weight in range(1, 5):
             on_neo4j.load_rows([("oak", "IsA", "tree", weight)])
         counts = driver.execute_query("MATCH ()-[e]->() RETURN type(e), count(e) ORDER BY type(e)").records
@@ -42,9 +40,7 @@ def test_a_load_that_is_overtaken_does_not_switch(on_neo4j, monkeypatch):
     assert stored_edges(on_neo4j.graph()) == OAK
 
 
-@pytest.mark.parametrize(
-    "command", [("ingest", "--starter"), ("serve", "--static", "--port", 0)], ids=lambda c: c[0]
-)
+@pytest.mark.parametrize("command", [("ingest", "--starter"), ("serve", "--static", "--port", 0)], ids=lambda c: c[0])
 def test_a_wrong_password_is_one_line(on_neo4j, command):
     record = on_neo4j.load_rows(OAK).record
     result = on_neo4j.run(*command, CONCEPTPATH_NEO4J_PASSWORD="not-the-password")

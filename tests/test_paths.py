@@ -5,9 +5,9 @@ from itertools import combinations, permutations
 import networkx
 import pytest
 
-from tests.conftest import stored_edges
 from tests.graphs import RELATIONS, random_rows
 from tests.oracle import cypher_paths
+from tests.places import stored_edges
 
 SYMMETRIC = {"RelatedTo", "Synonym", "Antonym"}
 
@@ -25,9 +25,7 @@ def networkx_paths(edges, head, tail, max_hops, allowed):
     graph = networkx.MultiGraph()
     for start, relation, end, weight in edges:
         graph.add_edge(start, end, start=start, relation=relation, weight=weight)
-    heads, tails = (
-        {name for name in graph if name.removesuffix("s") == end.removesuffix("s")} for end in (head, tail)
-    )
+    heads, tails = ({name for name in graph if name.removesuffix("s") == end.removesuffix("s")} for end in (head, tail))
     ends = heads | tails
     if heads == tails:
         heads, tails = {head}, {tail}
@@ -112,13 +110,8 @@ def test_direct_edges_come_first_and_weak_shapes_last(embedded):
 
 def test_a_hub_is_discounted(embedded):
     crowd = [(f"thing {number}", "IsA", "hub", 1) for number in range(50)]
-    through = [
-        row for middle in ("hub", "niche") for row in (("a", "IsA", middle, 1), (middle, "HasA", "b", 1))
-    ]
-    assert [path.concepts[1] for path in find(embedded.load_rows(crowd + through), "a", "b").paths] == [
-        "niche",
-        "hub",
-    ]
+    through = [row for middle in ("hub", "niche") for row in (("a", "IsA", middle, 1), (middle, "HasA", "b", 1))]
+    assert [path.concepts[1] for path in find(embedded.load_rows(crowd + through), "a", "b").paths] == ["niche", "hub"]
 
 
 def test_a_search_starts_from_every_form_and_shows_the_one_it_used(embedded):

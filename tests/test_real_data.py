@@ -7,8 +7,8 @@ from conceptpath.base.questions import read_questions
 from conceptpath.graph.holdout import Split
 from conceptpath.ingest.wiktionary import read_glosses
 from conceptpath.service.service import Service
-from tests.conftest import Place
 from tests.oracle import cypher_paths
+from tests.places import Place
 
 pytestmark = pytest.mark.realdata
 
@@ -23,9 +23,7 @@ def subset(data, tmp_path_factory):
         yield Service(place.settings)
 
 
-@pytest.mark.parametrize(
-    ("name", "rows", "english"), [("upstream-test-build", 764, 96), ("dump-rows", 100, 77)]
-)
+@pytest.mark.parametrize(("name", "rows", "english"), [("upstream-test-build", 764, 96), ("dump-rows", 100, 77)])
 def test_rows_as_upstream_writes_them(place, data, name, rows, english):
     report = place.load(data / f"conceptnet/{name}.csv", relation_filter="all")
     assert report.dropped["not English"] == rows - english
@@ -53,10 +51,7 @@ def test_the_search_agrees_with_cypher_on_question_pairs(subset, data):
     graph = subset.live.current()
     for question in list(read_questions(data / "commonsenseqa/dev.jsonl"))[:400:40]:
         ends = [graph.lookup.match(text).forms for text in (question.concept, question.choices[0])]
-        found = [
-            (path.score, path.concepts, [hop[:2] for hop in path.hops])
-            for path in graph.finder.find(*ends).paths
-        ]
+        found = [(path.score, path.concepts, [hop[:2] for hop in path.hops]) for path in graph.finder.find(*ends).paths]
         assert found == cypher_paths(graph, *ends)[0]
 
 
@@ -67,3 +62,12 @@ def test_confidence_separates_test_pairs_from_swapped_ones(subset):
         for rows in finder.held_out_features(Split.TEST)
     )
     assert area_under_curve(true, false) > 0.7
+
+
+def test_pages_of_a_hubs_edges_add_up_under_any_filter(subset):
+    for relations in ([], ["Desires", "IsA"]):
+        pages = [subset.concept("person", offset=at, limit=1000, relations=relations) for at in range(0, 40_000, 1000)]
+        edges = [edge for page in pages for edge in page.edges]
+        assert len({edge.text for edge in edges}) == len(edges) == pages[0].total
+        assert edges == sorted(edges, key=lambda edge: -edge.weight)
+        assert not relations or {edge.relation for edge in edges} == set(relations)

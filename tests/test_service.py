@@ -47,7 +47,7 @@ def test_an_answer_has_the_documented_fields(http, starter):
             }
         ],
         "connected": True,
-        "truncated": True,
+        "truncated": False,
         "exact": True,
         "graph": starter.graph().fingerprint,
         "generator": None,
@@ -73,11 +73,7 @@ def test_no_path_is_an_empty_list(client):
 
 def test_relations_can_be_chosen_or_excluded(client, http):
     def used(**options):
-        return {
-            hop.relation
-            for path in client.paths("cow", "cheese", limit=100, **options).paths
-            for hop in path.hops
-        }
+        return {hop.relation for path in client.paths("cow", "cheese", limit=100, **options).paths for hop in path.hops}
 
     assert used(relations=["createdby", "MadeOf"]) == {"CreatedBy", "MadeOf"}
     assert "MadeOf" in used() - used(exclude=["MadeOf"])
@@ -191,12 +187,7 @@ def test_ground_walks_and_operations(client, http):
     assert [(walk.concepts[0], len(walk.hops)) for walk in walks] == [("rain", 2)] * 5
     assert client.ready() and http.get("/health").json() == {"status": "ok"}
     stats = client.stats()
-    assert (stats.store, stats.assertions, stats.glosses, stats.generator.state) == (
-        "ladybug",
-        1575,
-        624,
-        "absent",
-    )
+    assert (stats.store, stats.assertions, stats.glosses, stats.generator.state) == ("ladybug", 1575, 624, "absent")
     assert "/paths/batch" in http.get("/openapi.json").json()["paths"]
 
 
@@ -226,19 +217,12 @@ def test_the_paths_command_reads_well_and_its_json_is_the_services(starter, clie
         printed = starter.run("paths", "cow", "cheese", "--json", *route).stdout
         assert json.loads(printed) == client.paths("cow", "cheese").model_dump()
     failed = starter.run("paths", "umbrela", "rain", "--source", "static")
-    assert (failed.returncode, failed.stderr) == (
-        1,
-        "'umbrela' is not a concept of this graph. Try: umbrella.\n",
-    )
+    assert (failed.returncode, failed.stderr) == (1, "'umbrela' is not a concept of this graph. Try: umbrella.\n")
 
 
 def test_a_port_in_use_is_one_line(starter, url):
     result = starter.run("serve", "--static", "--port", url.rpartition(":")[2])
-    assert (
-        result.returncode == 1
-        and result.stderr.startswith("Cannot listen")
-        and result.stderr.count("\n") == 1
-    )
+    assert result.returncode == 1 and result.stderr.startswith("Cannot listen") and result.stderr.count("\n") == 1
 
 
 def test_static_paths_and_the_client_import_no_torch(starter):
@@ -250,19 +234,12 @@ from conceptpath.cli.main import app
 app(["paths", "rain", "umbrella"], standalone_mode=False)
 assert "torch" not in sys.modules
 """
-    result = subprocess.run(
-        [sys.executable, "-c", script], env=starter.environment, capture_output=True, text=True
-    )
+    result = subprocess.run([sys.executable, "-c", script], env=starter.environment, capture_output=True, text=True)
     assert "connected" in result.stdout and not result.stderr
 
 
 def test_the_public_names():
     models = "Concept Edge Failure Hop Mention Path Paths Stats Term Walk"
-    errors = "BodyTooLarge GeneratorUnavailable InvalidRequest QueueFull ServiceUnreachable StoreUnavailable UnknownConcept"
-    assert set(public.__all__) == {
-        "Client",
-        "Knowledge",
-        "ConceptPathError",
-        *models.split(),
-        *errors.split(),
-    }
+    errors = "BodyTooLarge GeneratorUnavailable InvalidRequest QueueFull ServiceUnreachable"
+    errors += " StoreUnavailable UnknownConcept"
+    assert set(public.__all__) == {"Client", "Knowledge", "ConceptPathError", *models.split(), *errors.split()}

@@ -12,8 +12,8 @@ from conceptpath.client.requests import WalksQuery
 from conceptpath.graph.graph import Edge
 from conceptpath.ingest.load import STARTER_ASSERTIONS, STARTER_GLOSSES
 from conceptpath.service.service import Service
-from tests.conftest import stored_edges
 from tests.graphs import dump_row, entry, random_rows
+from tests.places import stored_edges
 
 PETS = [("cat", "IsA", "pet", 2.0), ("dog", "IsA", "pet", 3.0), ("pet", "AtLocation", "home", 2.0)]
 
@@ -40,9 +40,7 @@ def test_loading_the_same_input_again_changes_nothing(place):
 
 
 def test_a_load_replaces_the_graph_and_keeps_the_glosses(place):
-    place.load_rows(
-        PETS, wiktionary=place.file("w.jsonl", entry("cat", "A feline.") + entry("oak", "A tree."))
-    )
+    place.load_rows(PETS, wiktionary=place.file("w.jsonl", entry("cat", "A feline.") + entry("oak", "A tree.")))
     for weight in (1.0, 2.0, 3.0):
         graph = place.load_rows([("oak", "IsA", "tree", weight)])
     assert stored_edges(graph) == [("oak", "IsA", "tree", 3.0)]
@@ -109,10 +107,7 @@ ROW = dump_row("IsA", "oak", "tree")
     ("content", "cause"),
     [
         (gzip.compress(ROW.encode() * 5000)[:-40], "bad.csv: the gzip file is truncated"),
-        (
-            ROW * 1200 + "/a/x\t/r/IsA\t/c/en/oak\n",
-            "bad.csv, line 1,201: expected 5 tab-separated columns, found 3",
-        ),
+        (ROW * 1200 + "/a/x\t/r/IsA\t/c/en/oak\n", "bad.csv, line 1,201: expected 5 tab-separated columns, found 3"),
         (dump_row("IsA", "/c/fr/chat", "pet"), "bad.csv: no usable edge (1 not English)"),
     ],
     ids=["truncated", "malformed", "unusable"],
@@ -132,9 +127,7 @@ def test_a_kill_in_mid_load_leaves_the_graph_and_the_next_load_tidies_up(place, 
         if place.store.engine == "ladybug":
             return {folder.name for folder in (place.home / "graphs").glob("graph-*")}
         with request.getfixturevalue("neo4j_server").driver() as driver:
-            return {
-                row[0] for row in driver.execute_query("MATCH (c:Concept) RETURN DISTINCT c.graph").records
-            }
+            return {row[0] for row in driver.execute_query("MATCH (c:Concept) RETURN DISTINCT c.graph").records}
 
     old = place.load_rows(PETS).record
     place.file("big.csv", "".join(f"c{n},IsA,c{n // 3}\n" for n in range(1, 120_000)))

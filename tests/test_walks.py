@@ -9,8 +9,8 @@ from conceptpath.graph.holdout import Split
 from conceptpath.graph.terms import lemma
 from conceptpath.graph.walk_files import read_record, read_walks
 from conceptpath.graph.walks import WalkPlan
-from tests.conftest import stored_edges
 from tests.graphs import random_rows
+from tests.places import stored_edges
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -18,10 +18,7 @@ def test_walks_keep_the_rules(place, seed):
     graph = place.load_rows(random_rows(seed, edges=60))
     hops = set()
     for head, relation, tail, _ in stored_edges(graph):
-        hops |= {
-            (head, relation, tail),
-            (tail, relation if relation == "RelatedTo" else f"_{relation}", head),
-        }
+        hops |= {(head, relation, tail), (tail, relation if relation == "RelatedTo" else f"_{relation}", head)}
     walks = list(graph.walks(WalkPlan(2400, seed)))
     assert Counter(len(walk) // 2 for walk in walks) == {1: 1000, 2: 800, 3: 600}
     for walk in walks:
@@ -46,9 +43,7 @@ def test_a_step_picks_a_neighbour_uniformly_and_then_a_relation(place):
     graph = place.load_rows([*rows, ("other", "PartOf", "hub", 1), ("hub", "Antonym", "never", 1)])
     walks = graph.walks(WalkPlan(6000, shares=[1], starts=[graph.lookup.exact("hub")]))
     many = {(name, "many"): 1 / 9 for name in ("IsA", "HasA", "UsedFor")}
-    assert_distribution(
-        (tuple(w[1:]) for w in walks), many | {("IsA", "one"): 1 / 3, ("_PartOf", "other"): 1 / 3}
-    )
+    assert_distribution((tuple(w[1:]) for w in walks), many | {("IsA", "one"): 1 / 3, ("_PartOf", "other"): 1 / 3})
 
 
 def test_a_later_step_avoids_used_relations_without_bias(place):
@@ -63,12 +58,7 @@ def test_a_later_step_avoids_used_relations_without_bias(place):
     graph = place.load_rows(rows)
     walks = graph.walks(WalkPlan(5000, shares=[0, 0, 1], starts=[graph.lookup.exact("start")]))
     ends = [tuple(walk[5:]) for walk in walks if walk[2] == "gate"]
-    expected = {
-        ("AtLocation", "a"): 1 / 3,
-        ("HasA", "b"): 1 / 6,
-        ("UsedFor", "b"): 1 / 6,
-        ("_UsedFor", "c"): 1 / 3,
-    }
+    expected = {("AtLocation", "a"): 1 / 3, ("HasA", "b"): 1 / 6, ("UsedFor", "b"): 1 / 6, ("_UsedFor", "c"): 1 / 3}
     assert_distribution(ends, expected)
 
 
@@ -113,13 +103,7 @@ def test_the_command_writes_walks_and_records_the_split(starter, tmp_path):
 
 def test_local_walks_start_at_the_concepts_of_the_questions(starter, tmp_path):
     questions = [
-        {
-            "question": {
-                "stem": "Why umbrellas?",
-                "question_concept": "rain",
-                "choices": [{"text": "the cheese"}],
-            }
-        },
+        {"question": {"stem": "Why umbrellas?", "question_concept": "rain", "choices": [{"text": "the cheese"}]}},
         {"question_stem": "What is it?", "choices": {"text": ["xyzzy", "some honey"]}},
     ]
     (tmp_path / "q.jsonl").write_text("\n".join(map(json.dumps, questions)))

@@ -25,9 +25,7 @@ def trained_parameters(model: torch.nn.Module) -> dict[str, torch.Tensor]:
     return {name: value.detach() for name, value in model.named_parameters() if value.requires_grad}
 
 
-def save_checkpoint(
-    path: Path, model: torch.nn.Module, optimizer: torch.optim.Optimizer, at: Position
-) -> None:
+def save_checkpoint(path: Path, model: torch.nn.Module, optimizer: torch.optim.Optimizer, at: Position) -> None:
     tensors = {f"model/{name}": value for name, value in trained_parameters(model).items()}
     for number, state in optimizer.state_dict()["state"].items():
         tensors |= {f"{number}/{name}": value for name, value in state.items()}
@@ -50,6 +48,4 @@ def load_checkpoint(path: Path, model: torch.nn.Module, optimizer: torch.optim.O
         with safe_open(path, "pt") as file:
             return Position(**orjson.loads(file.metadata()["position"]))
     except (SafetensorError, KeyError, ValueError, TypeError, RuntimeError):
-        raise BadFile(
-            path, "the checkpoint is damaged or from another model. Delete it to start afresh."
-        ) from None
+        raise BadFile(path, "the checkpoint is damaged or from another model. Delete it to start afresh.") from None

@@ -31,9 +31,7 @@ class Budget:
     minutes: float | None = None
 
     def spent(self, at: Position) -> float:
-        return max(
-            at.steps / self.steps if self.steps else 0, at.seconds / 60 / self.minutes if self.minutes else 0
-        )
+        return max(at.steps / self.steps if self.steps else 0, at.seconds / 60 / self.minutes if self.minutes else 0)
 
 
 def start(device_name: str) -> Accelerator:

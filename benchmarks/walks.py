@@ -1,0 +1,105 @@
+"""Accepted walks per second, against a NetworkX sampler, or on Neo4j against one query per walk.
+
+All keep the same rules and the same shares of lengths.
+"""
+
+import random
+import time
+
+import networkx
+
+from benchmarks.harness import arguments, edge_rows, loaded_place, show, timed
+from conceptpath.graph.relations import SYMMETRIC, UNWALKED, is_negative
+from conceptpath.graph.walks import TRIES, WalkPlan
+
+HOP = """
+CALL (c{0}, seen, used) {{
+  MATCH (c{0})-[e]-(next:Concept) WHERE NOT e.relation IN used AND NOT next IN seen
+  WITH next, collect(e) AS edges ORDER BY rand() LIMIT 1
+  RETURN next AS c{1}, edges[toInteger(rand() * size(edges))] AS e
+}}
+WITH c{1}, seen + c{1} AS seen, used + e.relation AS used, walk + [e.relation, startNode(e) = c{1}, c{1}.name] AS walk
+"""
+
+
+class NetworkXSampler:
+    def __init__(self, rows):
+        self.graph = networkx.MultiDiGraph()
+        for head, relation, tail, _ in rows:
+            if relation not in UNWALKED:
+                self.graph.add_edge(head, tail, relation)
+                self.graph.add_edge(tail, head, relation if relation in SYMMETRIC else f"_{relation}")
+        # The paper's sampler lists a concept's neighbours at every step. Doing it once is several times faster.
+        self.adjacency = {concept: list(neighbours.items()) for concept, neighbours in self.graph.adjacency()}
+        self.concepts = list(self.graph)
+
+    def attempt(self, hops, chance, negatives):
+        walk, used = [chance.choice(self.concepts)], set(negatives if hops > 1 else ())
+        for _ in range(hops):
+            for _ in range(sum(TRIES)):
+                there, labels = chance.choice(self.adjacency[walk[-1]])
+                label = chance.choice(list(labels))
+                if label.lstrip("_") not in used and there not in walk[::2]:
+                    break
+            else:
+                return None
+            used.add(label.lstrip("_"))
+            walk += label, there
+        return walk
+
+
+def accepted(attempt, count):
+    walks = []
+    for hops, wanted in enumerate(WalkPlan(count).counts(), 1):
+        wanted += len(walks)
+        while len(walks) < wanted:
+            if walk := attempt(hops):
+                walks.append(walk)
+    return walks
+
+
+def main():
+    options = arguments(__doc__, count=200_000, queries=3000)
+    chance = random.Random(0)
+    with loaded_place(options) as place:
+        graph = place.graph()
+        negatives = list(filter(is_negative, graph.relations))
+        command = timed(lambda: place.run("walks", "--count", options.count).check_returncode())
+        rate = options.count / timed(lambda: list(graph.walks(WalkPlan(options.count, seed=1))))
+        show("Cypher walks", f"{rate:,.0f} walks/s")
+        show("`conceptpath walks`, start to finish", f"{options.count / command:,.0f} walks/s")
+
+        if options.store == "embedded":
+            rows = list(edge_rows(graph))
+            began = time.perf_counter()
+            sampler = NetworkXSampler(rows)
+            load = time.perf_counter() - began
+            seconds = timed(accepted, lambda hops: sampler.attempt(hops, chance, negatives), options.count)
+            show(
+                "NetworkX, already loaded",
+                f"{options.count / seconds:,.0f} walks/s (Cypher is {rate * seconds / options.count:.2f}x)",
+            )
+            show(
+                f"NetworkX with its {load:.1f} s load",
+                f"{options.count / (seconds + load):,.0f} walks/s (the command is {(seconds + load) / command:.2f}x)",
+            )
+            return
+
+        start = "MATCH (c0:Concept {graph: $graph, id: $id}) WITH c0, [c0] AS seen, $unused AS used, [c0.name] AS walk"
+        queries = {
+            hops: start + "".join(HOP.format(n, n + 1) for n in range(hops)) + "RETURN walk" for hops in (1, 2, 3)
+        }
+        with place.server.driver() as driver, driver.session() as session:
+
+            def attempt(hops):
+                unused = [*UNWALKED, *(negatives if hops > 1 else ())]
+                concept = chance.randrange(graph.record.concepts)
+                return session.run(queries[hops], graph=graph.record.name, id=concept, unused=unused).value()
+
+            accepted(attempt, options.queries)  # Compiles the queries and warms the server.
+            baseline = options.queries / timed(accepted, attempt, options.queries)
+        show("one query per walk", f"{baseline:,.0f} walks/s (batched is {rate / baseline:.1f}x)")
+
+
+if __name__ == "__main__":
+    main()

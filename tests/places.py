@@ -1,0 +1,91 @@
+"""The product as tests and benchmarks reach it."""
+
+import os
+import subprocess
+import sys
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from conceptpath.base.settings import Settings
+from conceptpath.graph.graph import Graph
+from conceptpath.graph.store import open_store
+from conceptpath.ingest.load import load
+
+COMMAND = [sys.executable, "-m", "conceptpath.cli"]
+
+
+@dataclass
+class Place:
+    """A home folder and a store, reached from Python or from the command line."""
+
+    folder: Path
+    variables: dict
+
+    @property
+    def environment(self):
+        return os.environ | self.variables | {"CONCEPTPATH_HOME": str(self.home)}
+
+    @property
+    def home(self):
+        return self.folder / "home"
+
+    @property
+    def settings(self):
+        fields = {name.removeprefix("CONCEPTPATH_").lower(): value for name, value in self.variables.items()}
+        return Settings(home=self.home, **fields)
+
+    def __post_init__(self):
+        self.store = open_store(self.settings)
+
+    def close(self):
+        self.store.close()
+
+    def file(self, name, content):
+        path = self.folder / name
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    def load(self, *files, **options):
+        return load(self.store, self.settings, files, **options)
+
+    def load_rows(self, rows, **options):
+        lines = ["head,relation,tail,weight", *(",".join(map(str, row)) for row in rows)]
+        self.load(self.file("edges.csv", "\n".join(lines)), **options)
+        return self.graph()
+
+    def graph(self):
+        return Graph(self.store, self.home)
+
+    def run(self, *arguments, **variables):
+        command = [*COMMAND, *map(str, arguments)]
+        environment = self.environment | variables
+        return subprocess.run(command, env=environment, cwd=self.folder, capture_output=True, text=True, timeout=600)
+
+    def start(self, *arguments):
+        command = [*COMMAND, *map(str, arguments)]
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+        return subprocess.Popen(command, env=self.environment, cwd=self.folder, **pipes)
+
+    @contextmanager
+    def serve(self, *arguments):
+        """A real service on loopback. Gives its URL, and keeps its process as `service`."""
+        with self.start("serve", "--port", 0, *arguments) as self.service:
+            try:
+                said = []
+                for line in self.service.stdout:
+                    if line.startswith("Listening on"):
+                        yield line.split()[-1]
+                        return
+                    said.append(line)
+                raise RuntimeError("".join(said))
+            finally:
+                self.service.terminate()
+                self.service.wait(60)
+
+
+def stored_edges(graph):
+    """Every assertion, as the store itself has it."""
+    names = {row["id"]: row["name"] for row in graph.reader.run("concepts").to_pylist()}
+    rows = graph.reader.run("adjacency").to_pylist()
+    return sorted((names[row["head"]], row["relation"], names[row["tail"]], row["weight"]) for row in rows)

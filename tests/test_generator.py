@@ -1,0 +1,251 @@
+"""Training and decoding, on a GPT-2 small enough to learn a toy graph in seconds."""
+
+import random
+import subprocess
+import sys
+from itertools import pairwise
+
+import numpy as np
+import pytest
+import torch
+from safetensors.torch import load_file
+from transformers import AutoTokenizer, GPT2Config, GPT2Model
+
+from conceptpath.base.errors import BadFile, DeviceUnavailable, GeneratorUnavailable, NewerFormat
+from conceptpath.generator.inference import PathGenerator
+from conceptpath.generator.jobs import Job
+from conceptpath.generator.network import BEGIN, Forest
+from conceptpath.generator.saved import GeneratorRecord, Training, load_generator, save_generator
+from conceptpath.generator.train import Recipe, prepare, saved_tensors, train_generator
+from conceptpath.graph.terms import lemma
+from conceptpath.graph.walk_files import read_walks
+from conceptpath.training.loop import Budget
+from tests.neo4j_server import free_port
+
+needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="PyTorch sees no CUDA GPU")
+TOY = ["cow\tCapableOf\tgive milk\t_UsedFor\tudder", "cow\tAtLocation\tfarm", "bee\tIsA\tinsect\tHasA\twing"]
+TOY += ["hen\tAtLocation\tcoop", "oak\tIsA\ttree"]
+
+
+def write_tiny_base(folder, seed=0):
+    tokenizer = AutoTokenizer.from_pretrained("openai-community/gpt2")
+    tokenizer = tokenizer.train_new_from_iterator([" ".join(TOY).replace("\t", " ")], 400)
+    torch.manual_seed(seed)
+    model = GPT2Model(
+        GPT2Config(vocab_size=len(tokenizer), n_embd=64, n_layer=2, n_head=4, n_positions=256, initializer_range=0.1)
+    )
+    for parameter in model.parameters():
+        parameter.data += 0.02 * torch.randn_like(parameter)
+    model.save_pretrained(folder)
+    tokenizer.save_pretrained(folder)
+    return str(folder)
+
+
+@pytest.fixture(scope="module")
+def base(tmp_path_factory):
+    return write_tiny_base(tmp_path_factory.mktemp("base"))
+
+
+@pytest.fixture(scope="module")
+def toy(tmp_path_factory):
+    (file := tmp_path_factory.mktemp("toy") / "walks.tsv").write_text("\n".join(TOY * 8))
+    return file
+
+
+@pytest.fixture(scope="module")
+def walks(starter, tmp_path_factory):
+    file = tmp_path_factory.mktemp("walks") / "walks.tsv"
+    starter.run("walks", "--count", 2000, "--holdout", "--out", file).check_returncode()
+    return file
+
+
+@pytest.fixture(scope="module")
+def trained(base, walks):
+    """Barely trained, so that it is the decoder and not the model that keeps the rules."""
+    out = walks.with_name("generator.safetensors")
+    train_generator([walks], Recipe(base), Budget(steps=3), out, walks.parent, "cpu")
+    return out
+
+
+def train(base, toy, folder, steps, device="cpu", **recipe):
+    out = folder / "generator.safetensors"
+    train_generator([toy], Recipe(base, batch_size=8, learning_rate=3e-3, **recipe), Budget(steps), out, folder, device)
+    return out
+
+
+@pytest.mark.parametrize("rank", [None, 16], ids=["full", "adapter"])
+def test_training_learns_the_walks(base, toy, tmp_path, rank):
+    generator = PathGenerator.load(train(base, toy, tmp_path, 250, rank=rank))
+    generator.know(["give milk", "insect"])
+    walks = read_walks(toy)[: len(TOY)]
+    outcomes = generator.run([Job(walk[0], walk[-1], limit=3) for walk in walks])
+    assert [list(outcome.paths[0].route) for outcome in outcomes] == walks
+    true, false = generator.run([Job("hen", "coop"), Job("hen", "farm")])
+    assert true.paths[0].confidence > 0.5 > false.paths[0].confidence
+
+
+def test_decoding_computes_what_training_does(base, walks, tmp_path):
+    """Packed rows through Transformers and PEFT, against the token tree with the adapter merged."""
+    model, spelling, examples, digest = prepare(read_walks(walks), Recipe(base, batch_size=12))
+    for name, parameter in model.named_parameters():
+        if "lora_" in name:
+            parameter.data = (0.05 * torch.randn_like(parameter)).half().float()
+    training = Training(walks=0, seen=0, steps=0, seconds=0, holdout=None)
+    record = GeneratorRecord(base=base, base_digest=digest, rank=16, labels=spelling.labels, training=training)
+    batch = examples.batch(0)
+    expected = model.states(batch).detach()[batch.positions > 0]
+
+    for precision, tolerance in (("float32", 1e-4), ("int8", 0.2), ("bfloat16", 0.2)):
+        forest = Forest(PathGenerator(record, saved_tensors(model), "cpu", precision).network, 2)
+        nodes = []
+        for row, column in (batch.positions > 0).nonzero().tolist():
+            nodes.append(forest.add(BEGIN, batch.tokens[row][batch.mask[row, 0, column]][1:].tolist()))
+            if len(nodes) % 37 == 0:
+                forest.run()
+        forest.run()
+        assert (forest.states[nodes] - expected).abs().max() < tolerance
+
+
+def random_jobs(names, labels):
+    chance = random.Random(0)
+    for _ in range(60):
+        head, tail = chance.sample([*names[:200], "flux capacitor", "猫", "<|endoftext|>", "long " * 40], 2)
+        relations = frozenset(chance.sample(labels, 6)) if chance.random() < 0.3 else None
+        yield Job(head, tail, chance.choice([1, 2, 10, 40]), chance.randint(1, 4), relations, chance.random() < 0.2)
+
+
+def test_every_path_keeps_the_rules(trained, starter):
+    generator, known = PathGenerator.load(trained), starter.graph().intermediates()
+    generator.know(known)
+    jobs = list(random_jobs(known, generator.description.relations))
+    for job, outcome in zip(jobs, generator.run(jobs), strict=True):
+        assert len({path.route for path in outcome.paths}) == len(outcome.paths) <= job.limit
+        assert len(outcome.paths) == job.limit or job.relations or job.max_hops == 1
+        assert all(a.score >= b.score and a.confidence >= b.confidence for a, b in pairwise(outcome.paths))
+        for route, _, confidence in outcome.paths:
+            used = [label.lstrip("_") for label in route[1::2]]
+            assert (route[0], route[-1]) == (job.head, job.tail) and 0 <= confidence <= 1
+            assert len(set(used)) == len(used) <= job.max_hops
+            assert set(used) <= (job.relations or set(generator.description.relations))
+            assert len(used) == 1 or not any(name.startswith("Not") for name in used)
+            assert len(set(map(lemma, route[::2]))) == len(route[::2])
+            assert job.new_concepts or set(route[2:-1:2]) <= set(known)
+
+
+@pytest.mark.parametrize("precision", ["float32", "int8"])
+def test_a_pair_gives_the_same_alone_and_in_a_batch(trained, starter, precision):
+    generator, known = PathGenerator.load(trained, "cpu", precision), starter.graph().intermediates()
+    generator.know(known)
+    jobs = [Job(head, tail, limit=3, vectors=True) for head, tail in zip(known[:20], known[50::3], strict=False)]
+    for job, together in zip(jobs, generator.run(jobs), strict=True):
+        [alone] = generator.run([job])
+        assert [path.score for path in alone.paths] == pytest.approx([path.score for path in together.paths], rel=5e-3)
+        for route in alone.vectors.keys() & together.vectors.keys():
+            assert np.allclose(*(np.frombuffer(o.vectors[route], "<f2") for o in (alone, together)), atol=0.05)
+
+
+def test_the_record_says_how_it_was_trained_and_calibrated(trained, starter):
+    record, tensors = load_generator(trained)
+    assert (record.format, record.rank, record.training.seen, record.training.holdout) == (1, 16, 96, "lemma-pairs-1")
+    assert record.calibration.pairs > 10
+    assert not any("wte" in name for name in tensors)
+
+
+def test_a_killed_run_resumes_to_the_same_weights_and_spares_the_generator_in_use(base, toy, tmp_path, monkeypatch):
+    whole = load_file(train(base, toy, tmp_path / "whole", 12))
+    in_use = train(base, toy, tmp_path, 1).read_bytes()
+    monkeypatch.setattr("conceptpath.training.loop.CHECKPOINT_SECONDS", 0)
+    step, steps = torch.optim.AdamW.step, []
+
+    def interrupted(optimizer):
+        steps.append(step(optimizer))
+        if len(steps) == 8:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(torch.optim.AdamW, "step", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        train(base, toy, tmp_path, 12)
+    assert (tmp_path / "generator.safetensors").read_bytes() == in_use
+    resumed = load_file(train(base, toy, tmp_path, 12))
+    assert len(steps) == 8 + 5
+    assert all(torch.allclose(resumed[name], whole[name], atol=1e-3) for name in whole)
+    assert not list(tmp_path.glob("generator-*"))
+
+
+def test_a_damaged_checkpoint_is_named(base, toy, tmp_path, monkeypatch):
+    monkeypatch.setattr("pathlib.Path.unlink", lambda *arguments, **options: None)
+    train(base, toy, tmp_path, 1)
+    next(tmp_path.glob("generator-*")).write_bytes(b"damaged")
+    with pytest.raises(BadFile, match="checkpoint is damaged"):
+        train(base, toy, tmp_path, 2)
+
+
+def test_the_command_trains_for_a_time_and_the_service_uses_the_result(base, walks, embedded):
+    embedded.run("ingest", "--starter")
+    result = embedded.run("generator", "train", "--walks", walks, "--model", base, "--minutes", 0.02)
+    assert "100%" in result.stdout and "saved the generator" in result.stdout, result.stderr
+    record, _ = load_generator(embedded.home / "generator.safetensors")
+    assert record.training.seconds >= 1.2 and record.base == base
+    assert "generated" in embedded.run("paths", "rain", "flux capacitor", "--source", "generated").stdout
+
+
+def test_two_processes_train_one_generator(base, toy, embedded):
+    launch = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node", "2", "--master-addr", "127.0.0.1"]
+    command = [*launch, "--master-port", str(free_port()), "-m", "conceptpath.cli", "generator", "train"]
+    command += ["--walks", toy, "--model", base, "--steps", "5", "--batch-size", "4", "--device", "cpu"]
+    result = subprocess.run(command, env=embedded.environment, capture_output=True, text=True, timeout=300)
+    assert result.stdout.count("saved the generator") == 1, result.stderr
+    assert load_generator(embedded.home / "generator.safetensors")[0].training.seen == 5 * 4 * 2
+
+
+def test_a_damaged_or_newer_file_is_refused(trained, tmp_path):
+    content, file = trained.read_bytes(), tmp_path / "generator.safetensors"
+    for damaged in (b"", content[:-100], content[:-400] + b"\x01" * 400):
+        file.write_bytes(damaged)
+        with pytest.raises(GeneratorUnavailable, match="damaged"):
+            PathGenerator.load(file)
+    record, tensors = load_generator(trained)
+    save_generator(file, record.model_copy(update={"format": 2}), tensors)
+    with pytest.raises(NewerFormat):
+        PathGenerator.load(file)
+
+
+def test_an_adapter_is_not_put_on_another_base(trained, tmp_path):
+    record, tensors = load_generator(trained)
+    with pytest.raises(GeneratorUnavailable, match="trained on other weights"):
+        PathGenerator(record.model_copy(update={"base": write_tiny_base(tmp_path, seed=1)}), tensors)
+
+
+def test_an_absent_device_is_refused(trained, starter):
+    with pytest.raises(DeviceUnavailable, match="--device cpu"):
+        PathGenerator.load(trained, "cuda:99")
+    result = starter.run("serve", "--port", 0, "--generator", trained, "--device", "cuda:99")
+    assert result.returncode == 1 and result.stderr.splitlines()[-1].startswith("The device cuda:99")
+
+
+def test_evaluate_prints_the_generator_beside_its_baselines(trained, starter):
+    result = starter.run("generator", "evaluate", "--generator", trained, "--untuned-pairs", 3)
+    rows = {line[:28].strip(): line[28:].split() for line in result.stdout.splitlines()}
+    assert rows["arrives"][0] == rows["keeps rules"][0] == "100.0%", result.stderr
+    assert float(rows["embedding similarity"][0]) > 0.6
+    assert {"generator", "untuned, on 3 pairs", "most frequent relation", "held out hops"} <= rows.keys()
+
+
+@needs_gpu
+def test_a_gpu_decodes_as_the_cpu_does(trained, starter):
+    known = starter.graph().intermediates()
+    jobs = [Job(head, tail, limit=3) for head, tail in zip(known[:50], known[50:], strict=False)]
+    scores = []
+    for device, precision in (("cpu", "float32"), ("auto", "auto")):
+        (generator := PathGenerator.load(trained, device, precision)).know(known)
+        scores.append([outcome.paths[0].score for outcome in generator.run(jobs)])
+    assert generator.description.engine.startswith("cuda")
+    assert scores[1] == pytest.approx(scores[0], rel=0.1)
+
+
+@needs_gpu
+def test_a_gpu_trains(base, toy, embedded):
+    options = "--steps", 250, "--batch-size", 8, "--learning-rate", 3e-3, "--device", "cuda"
+    embedded.run("generator", "train", "--walks", toy, "--model", base, *options).check_returncode()
+    [outcome] = PathGenerator.load(embedded.home / "generator.safetensors").run([Job("hen", "coop")])
+    assert outcome.paths[0].route == ("hen", "AtLocation", "coop")
