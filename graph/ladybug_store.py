@@ -15,6 +15,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, cast
 
+import numpy as np
 import orjson
 import pyarrow as pa
 from filelock import FileLock
@@ -37,9 +38,9 @@ except (ImportError, OSError, RuntimeError) as error:
     ) from error
 
 ENGINE = "ladybug"
-TABLES = ("Concept", "Assertion", "StepPage", "Gloss")
+TABLES = ("Concept", "Assertion", "Step", "Gloss")
 # The defaults are 80% of the machine's memory and 8 TB of address space.
-BUFFER_POOL = 768 << 20
+BUFFER_POOL = 512 << 20
 MAX_SIZE = 1 << 36
 
 
@@ -142,7 +143,7 @@ def _write_copies(folder: Path, record: GraphRecord, tables: GraphTables, glosse
     copies = {
         "Concept": constant(tables.concepts, "graph", record.name),
         "Assertion": pa.table({"from": head, "to": tail, "relation": relation, "weight": edges.weight, "head": head}),
-        "StepPage": tables.pages,
+        "Step": pa.table({"id": np.arange(len(tables.steps)), "step": tables.steps}),
     }
     if glosses is not None and record.glossary:
         copies["Gloss"] = constant(glosses, "glossary", record.glossary.name)

@@ -22,6 +22,8 @@ logging.getLogger("neo4j").addHandler(logging.NullHandler())
 
 ENGINE = "neo4j"
 BATCH = 10_000
+# Steps per node, as cypher/neo4j/step.cypher expects them.
+PAGE = 16
 # Neo4j sets no limit of its own. Queries that read or write a whole graph get the long one.
 REQUEST_SECONDS = 30
 BULK_SECONDS = 1800
@@ -80,7 +82,7 @@ class Neo4jStore:
         if glosses is None and old:
             record = record.model_copy(update={"glossary": old.glossary})
 
-        rows = record.concepts + record.assertions + len(tables.pages) + len(glosses or ())
+        rows = record.concepts + record.assertions + len(tables.steps) // PAGE + len(glosses or ())
         with progress("Writing to Neo4j", rows) as advance:
             self._create(record, tables, glosses, advance)
         stored = self.read("counts", graph=record.name)["assertions"][0].as_py()
@@ -125,7 +127,8 @@ class Neo4jStore:
             edges = tables.assertions.take(np.flatnonzero(tables.assertions.relation == number))
             ends = {"start": elements.take(edges.head), "end": elements.take(edges.tail)}
             list(create(text, pa.table(ends | {"head": edges.head, "weight": edges.weight}), relation=relation))
-        list(create(query("create_pages", ENGINE), tables.pages))
+        pages = pa.ListArray.from_arrays([*range(0, len(tables.steps), PAGE), len(tables.steps)], tables.steps)
+        list(create(query("create_pages", ENGINE), pa.table({"id": np.arange(len(pages)), "steps": pages})))
         if glosses is not None:
             list(create(query("create_glosses", ENGINE), glosses, glossary=record.name))
 

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import xxhash
 
-from conceptpath.graph.assertions import Assertions
+from conceptpath.graph.assertions import Assertions, Ints
 from conceptpath.graph.hashing import text_hashes
 from conceptpath.graph.steps import build_steps
 from conceptpath.graph.terms import lemma
@@ -19,7 +19,7 @@ class GraphTables:
     relations: list[str]
     concepts: pa.Table
     assertions: Assertions
-    pages: pa.Table
+    steps: Ints
 
     def digest(self) -> str:
         """A hash of the content, whatever files it came from."""
@@ -61,14 +61,13 @@ def build_tables(
     )
     alias_lists = pa.array(aliases, pa.list_(pa.string()), size=count)
     others.clear()
-    steps = build_steps(assertions, relations, text_hashes(strings(lemmas)))
+    runs, steps = build_steps(assertions, relations, text_hashes(strings(lemmas)))
     concepts = {
         "id": np.arange(count),
         "name": names,
         "lemma": lemmas,
         "aliases": alias_lists,
         "degree": np.bincount(np.concatenate([assertions.head, assertions.tail]), minlength=count),
-        "relations": steps.relations,
-        "bounds": steps.bounds,
+        "runs": runs,
     }
-    return GraphTables(relations, pa.table(concepts), assertions, steps.pages)
+    return GraphTables(relations, pa.table(concepts), assertions, steps)

@@ -5,7 +5,9 @@ ends the same way on either store and in any batch, and the walks are the first 
 """
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from threading import Event
 
 import numpy as np
 import pyarrow as pa
@@ -14,6 +16,7 @@ from conceptpath.base.errors import InvalidRequest
 from conceptpath.base.progress import Advance
 from conceptpath.graph.assertions import Ints
 from conceptpath.graph.hashing import Hashes, mix, text_hash
+from conceptpath.graph.steps import HELD_OUT, NEGATIVE, mark
 from conceptpath.graph.store import Reader
 
 # The paper's 10, 8 and 6 walks per concept of one, two and three hops.
@@ -47,32 +50,41 @@ def sample_walks(
 ) -> Ints:
     """A row per walk: concept, label, concept and so on, padded with NOTHING. Lengths are mixed."""
     starts = np.arange(concepts) if plan.starts is None else np.unique(plan.starts)
-    walks = [np.empty((0, 7), np.int64)]
-    for hops, wanted in enumerate(plan.counts(), 1):
+    stopped = Event()
+
+    def of_length(hops: int, wanted: int) -> Ints:
+        walks = [np.empty((0, 7), np.int32)]
         stream = np.uint64(text_hash(f"{plan.seed} {hops}"))
+        refused = HELD_OUT * plan.holdout | NEGATIVE * (hops > 1)
         attempted = accepted = 0
-        while accepted < wanted:
+        while accepted < wanted and not stopped.is_set():
             if attempted > 20_000 + 200 * accepted:
                 raise InvalidRequest(
                     f"Hardly any walk of {hops} hops obeys the rules from these concepts. "
                     "Give that length a share of 0."
                 )
-            rate = (accepted + 1) / (attempted + 1) if attempted else 1 / hops
-            size = min(batch, int((wanted - accepted) / rate * 1.05) + 32)
+            rate = (accepted + 1) / (attempted + 1) if attempted else 1.4 ** (1 - hops)
+            size = min(batch, int((wanted - accepted) / rate * 1.02) + 64)
             keys = mix(stream + np.arange(attempted, attempted + size, dtype=np.uint64))
-            arrived = _attempt(reader, keys, starts, hops, plan.holdout)[: wanted - accepted]
-            walks.append(arrived)
+            walks.append(_attempt(reader, keys, starts, hops, refused)[: wanted - accepted])
             attempted += size
-            accepted += len(arrived)
+            accepted += len(walks[-1])
             if advance:
-                advance(len(arrived))
-    order = np.argsort(mix(np.uint64(text_hash(str(plan.seed))) + np.arange(plan.count, dtype=np.uint64)))
-    return np.concatenate(walks)[order]
+                advance(len(walks[-1]))
+        return np.concatenate(walks)
+
+    # A thread per length, so that the store has a query to run while the others' results are sorted out.
+    with ThreadPoolExecutor() as threads:
+        try:
+            walks = np.concatenate(list(threads.map(of_length, (1, 2, 3), plan.counts())))
+        finally:
+            stopped.set()
+    return walks[np.argsort(mix(np.uint64(text_hash(str(plan.seed))) + np.arange(plan.count, dtype=np.uint64)))]
 
 
-def _attempt(reader: Reader, keys: Hashes, starts: Ints, hops: int, holdout: bool) -> Ints:
+def _attempt(reader: Reader, keys: Hashes, starts: Ints, hops: int, refused: int) -> Ints:
     """Try one walk per key, and return those that arrive."""
-    walks = np.full((len(keys), 7), NOTHING, np.int64)
+    walks = np.full((len(keys), 7), NOTHING, np.int32)
     walks[:, 0] = starts[keys % np.uint64(len(starts))]
     for hop in range(hops):
         here = 2 * hop
@@ -83,8 +95,8 @@ def _attempt(reader: Reader, keys: Hashes, starts: Ints, hops: int, holdout: boo
                 break
             owners = np.repeat(waiting, tries)
             numbers = np.tile(np.arange(tried, tried + tries, dtype=np.uint64), len(waiting))
-            walkers = _walkers(walks[owners], hop, mix(keys[owners] + numbers))
-            steps = reader.run("step", walkers=walkers, chain=int(hops > 1), holdout=int(holdout))
+            walkers = _walkers(walks[owners].astype(np.int64), hop, mix(keys[owners] + numbers))
+            steps = reader.run("step", walkers=walkers, refused=refused)
             if not len(steps):
                 break
             walker, concept, label, taken = (column.to_numpy() for column in steps.columns)
@@ -92,8 +104,8 @@ def _attempt(reader: Reader, keys: Hashes, starts: Ints, hops: int, holdout: boo
             good = good[np.argsort(walker[good])]
             moved, first = np.unique(owners[walker[good]], return_index=True)
             walks[moved, here + 1], walks[moved, here + 2] = label[good[first]], concept[good[first]]
-            refused = owners[walker]
-            waiting = np.unique(refused[walks[refused, here + 2] == NOTHING])
+            drew = owners[walker]
+            waiting = np.unique(drew[walks[drew, here + 2] == NOTHING])
             tried += tries
         alive = walks[:, here + 2] != NOTHING
         walks, keys = walks[alive], keys[alive]
@@ -107,8 +119,8 @@ def _walkers(walks: Ints, hop: int, random: Hashes) -> pa.Table:
         "at": walks[:, 2 * hop],
         "seen1": walks[:, 0],
         "seen2": walks[:, 2],
-        "used1": np.minimum(first, second),
-        "used2": np.maximum(first, second),
+        "used1": mark(np.minimum(first, second)),
+        "used2": mark(np.maximum(first, second)),
         "draw": (random >> np.uint64(24)).astype(np.int64),
         "chance": (random & np.uint64(0xFFFFFF)).astype(np.int64),
     }

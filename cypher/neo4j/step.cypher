@@ -1,14 +1,14 @@
 // One step of many random walks: ladybug/step.cypher in Neo4j's dialect, with $walkers as a map of lists.
+// Steps are stored in pages of 16 here, as a node for each would more than double the time of a load.
 UNWIND range(0, size($walkers.at) - 1) AS i
 MATCH (c:Concept {graph: $graph, id: $walkers.at[i]})
-WITH i, c.bounds AS bounds, c.relations AS relations
-WITH i, bounds,
-     coalesce([run IN range(1, size(relations)) WHERE relations[run - 1] = $walkers.used1[i]][0], 0) AS run1,
-     coalesce([run IN range(1, size(relations)) WHERE relations[run - 1] = $walkers.used2[i]][0], 0) AS run2
-WITH i, bounds[0] AS first, bounds[-1] AS last, bounds[run1] AS end1, bounds[run2] AS end2,
-     bounds[CASE run1 WHEN 0 THEN 0 ELSE run1 - 1 END] AS gap1,
-     bounds[CASE run2 WHEN 0 THEN 0 ELSE run2 - 1 END] AS gap2
-WITH i, first, last, gap1, end1 - gap1 AS width1, gap2, end2 - gap2 AS width2
+WITH i, c.runs AS runs
+WITH i, runs,
+     [run IN range(1, size(runs) - 1, 2) WHERE runs[run] = $walkers.used1[i]][0] AS run1,
+     [run IN range(1, size(runs) - 1, 2) WHERE runs[run] = $walkers.used2[i]][0] AS run2
+WITH i, runs[0] AS first, runs[-1] AS last,
+     runs[run1 - 1] AS gap1, coalesce(runs[run1 + 1] - runs[run1 - 1], 0) AS width1,
+     runs[run2 - 1] AS gap2, coalesce(runs[run2 + 1] - runs[run2 - 1], 0) AS width2
 WHERE last - first > width1 + width2
 WITH i, gap1, width1, gap2, width2, first + $walkers.draw[i] % (last - first - width1 - width2) AS place
 WITH i, gap2, width2, place + CASE WHEN place >= gap1 THEN width1 ELSE 0 END AS place
@@ -17,6 +17,5 @@ MATCH (page:StepPage {graph: $graph, id: place / 16})
 WITH i, page.steps[place % 16] AS step
 WITH i, step, step / 1073741824 AS concept
 RETURN $walkers.walker[i] AS walker, concept, step / 65536 % 16384 AS label,
-       concept <> $walkers.seen1[i] AND concept <> $walkers.seen2[i]
-       AND $walkers.chance[i] % (step / 4 % 16384) = 0
-       AND step / 2 % 2 * $holdout + step % 2 * $chain = 0 AS taken
+       concept <> $walkers.seen1[i] AND concept <> $walkers.seen2[i] AND $walkers.chance[i] % (step / 4 % 16384) = 0
+       AND step / 2 % 2 * ($refused / 2) + step % 2 * ($refused % 2) = 0 AS taken
