@@ -65,8 +65,8 @@ def main():
         graph = place.graph()
         negatives = list(filter(is_negative, graph.relations))
         command = timed(lambda: place.run("walks", "--count", options.count).check_returncode())
-        rate = options.count / timed(lambda: list(graph.walks(WalkPlan(options.count, seed=1))))
-        show("Cypher walks", f"{rate:,.0f} walks/s")
+        rate = options.count / timed(lambda: list(place.graph().walks(WalkPlan(options.count, seed=1))))
+        show("Cypher walks, opening the graph included", f"{rate:,.0f} walks/s")
         show("`conceptpath walks`, start to finish", f"{options.count / command:,.0f} walks/s")
 
         if options.store == "embedded":
@@ -75,13 +75,14 @@ def main():
             sampler = NetworkXSampler(rows)
             load = time.perf_counter() - began
             seconds = timed(accepted, lambda hops: sampler.attempt(hops, chance, negatives), options.count)
+            total = seconds + load
             show(
                 "NetworkX, already loaded",
                 f"{options.count / seconds:,.0f} walks/s (Cypher is {rate * seconds / options.count:.2f}x)",
             )
             show(
                 f"NetworkX with its {load:.1f} s load",
-                f"{options.count / (seconds + load):,.0f} walks/s (the command is {(seconds + load) / command:.2f}x)",
+                f"{options.count / total:,.0f} walks/s (Cypher is {rate * total / options.count:.2f}x)",
             )
             return
 

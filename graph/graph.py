@@ -121,12 +121,14 @@ class Graph:
         return list(self._spelt(edges[split_of(lemmas[edges[:, 0]], lemmas[edges[:, 2]]) == split]))
 
     def _spelt(self, walks: Ints) -> Iterator[Walk]:
-        names, labels = self.lookup.names, np.array(self.labels, object)
+        # Each concept's name is made once, however many walks pass through it.
+        concepts, places = np.unique(np.maximum(walks[:, ::2], 0), return_inverse=True)
+        names = self.lookup.names.take(concepts).to_numpy(zero_copy_only=False)
+        labels = np.array(self.labels, object)
         for start in range(0, len(walks), BATCH):
             rows = walks[start : start + BATCH]
             cells = np.empty(rows.shape, object)
-            cells[:, 1::2] = labels[rows[:, 1::2]]
-            for place in range(0, rows.shape[1], 2):
-                cells[:, place] = names.take(np.maximum(rows[:, place], 0)).to_numpy(zero_copy_only=False)
-            sizes = (rows != NOTHING).sum(axis=1).tolist()
-            yield from (walk[:size] for walk, size in zip(cells.tolist(), sizes, strict=True))
+            cells[:, ::2], cells[:, 1::2] = names[places[start : start + BATCH]], labels[rows[:, 1::2]]
+            yield from (
+                walk[:size].tolist() for walk, size in zip(cells, (rows != NOTHING).sum(1).tolist(), strict=True)
+            )

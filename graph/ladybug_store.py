@@ -40,12 +40,16 @@ except (ImportError, OSError, RuntimeError) as error:
 ENGINE = "ladybug"
 TABLES = ("Concept", "Assertion", "Step", "Gloss")
 # The defaults are 80% of the machine's memory and 8 TB of address space.
-BUFFER_POOL = 512 << 20
+BUFFER_POOL = 256 << 20
 MAX_SIZE = 1 << 36
+# COPY builds each table's key index in the pool, and fails if it does not fit.
+POOL_PER_ROW = 100
 
 
-def _database(path: Path, read_only: bool) -> ladybug.Database:
-    return ladybug.Database(path, read_only=read_only, buffer_pool_size=BUFFER_POOL, max_db_size=MAX_SIZE)
+def _database(path: Path, record: GraphRecord, read_only: bool) -> ladybug.Database:
+    rows = record.concepts + record.assertions + (record.glossary.glosses if record.glossary else 0)
+    pool = max(BUFFER_POOL, POOL_PER_ROW * rows)
+    return ladybug.Database(path, read_only=read_only, buffer_pool_size=pool, max_db_size=MAX_SIZE)
 
 
 def _run(database: ladybug.Database, text: str, parameters: dict[str, Any]) -> pa.Table:
@@ -58,9 +62,9 @@ def _run(database: ladybug.Database, text: str, parameters: dict[str, Any]) -> p
 
 
 class LadybugReader:
-    def __init__(self, file: Path, graph: str) -> None:
-        self._graph = graph
-        self._database = _database(file, read_only=True)
+    def __init__(self, file: Path, record: GraphRecord) -> None:
+        self._graph = record.name
+        self._database = _database(file, record, read_only=True)
         weakref.finalize(self, self._database.close)
 
     def run(self, name: str, statement: int = 0, /, **parameters: Any) -> pa.Table:
@@ -91,7 +95,7 @@ class LadybugStore:
             if not (file := _intact_database(folder)):
                 with self._lock():
                     file = _intact_database(folder) or _build_database(folder, record)
-            return LadybugReader(file, record.name)
+            return LadybugReader(file, record)
 
     def replace(self, record: GraphRecord, tables: GraphTables, glosses: pa.Table | None) -> GraphRecord:
         with self._explained(), self._lock(), progress("Writing the graph"):
@@ -140,8 +144,11 @@ def _write_copies(folder: Path, record: GraphRecord, tables: GraphTables, glosse
     edges = tables.assertions
     relation = pa.DictionaryArray.from_arrays(edges.relation, tables.relations)
     head, tail = pa.array(edges.head, pa.int64()), pa.array(edges.tail, pa.int64())
+    runs = tables.concepts["runs"].combine_chunks()
+    first, last = (runs.values.to_numpy()[at] for at in (runs.offsets.to_numpy()[:-1], runs.offsets.to_numpy()[1:] - 1))
+    concepts = tables.concepts.append_column("first", [first]).append_column("steps", [last - first])
     copies = {
-        "Concept": constant(tables.concepts, "graph", record.name),
+        "Concept": constant(concepts, "graph", record.name),
         "Assertion": pa.table({"from": head, "to": tail, "relation": relation, "weight": edges.weight, "head": head}),
         "Step": pa.table({"id": np.arange(len(tables.steps)), "step": tables.steps}),
     }
@@ -176,15 +183,16 @@ def _build_database(folder: Path, record: GraphRecord) -> Path:
     copies = {table: _intact_copy(folder, table) for table in TABLES if table != "Gloss" or record.glossary}
     for leftover in folder.glob("*.lbug*"):
         leftover.unlink()
+    pa.default_memory_pool().release_unused()
     scratch = folder / f"{uuid.uuid4().hex}.lbug"
-    with _database(scratch, read_only=False) as database:
+    with _database(scratch, record, read_only=False) as database:
         for statement in statements("schema", ENGINE):
             _run(database, statement, {})
         for table, file in copies.items():
             # COPY takes its file as a literal, and as a pattern.
             escaped = re.sub(r"['\\]", r"\\\g<0>", glob.escape(file.as_posix()))
             _run(database, f"COPY {table} FROM '{escaped}'", {})
-    with _database(scratch, read_only=True) as database:
+    with _database(scratch, record, read_only=True) as database:
         stored = _run(database, query("counts", ENGINE), {"graph": record.name})["assertions"][0].as_py()
     if stored != record.assertions:
         raise StoreDamaged(f"{folder}: {stored:,} of {record.assertions:,} assertions were stored.")

@@ -95,8 +95,8 @@ def _attempt(reader: Reader, keys: Hashes, starts: Ints, hops: int, refused: int
                 break
             owners = np.repeat(waiting, tries)
             numbers = np.tile(np.arange(tried, tried + tries, dtype=np.uint64), len(waiting))
-            walkers = _walkers(walks[owners].astype(np.int64), hop, mix(keys[owners] + numbers))
-            steps = reader.run("step", walkers=walkers, refused=refused)
+            walkers = _walkers(walks[owners], hop, mix(keys[owners] + numbers))
+            steps = reader.run("step" if hop else "first_step", walkers=walkers, refused=refused)
             if not len(steps):
                 break
             walker, concept, label, taken = (column.to_numpy() for column in steps.columns)
@@ -113,15 +113,13 @@ def _attempt(reader: Reader, keys: Hashes, starts: Ints, hops: int, refused: int
 
 
 def _walkers(walks: Ints, hop: int, random: Hashes) -> pa.Table:
-    first, second = walks[:, 1] // 2, walks[:, 3] // 2
     columns = {
         "walker": np.arange(len(walks)),
         "at": walks[:, 2 * hop],
-        "seen1": walks[:, 0],
-        "seen2": walks[:, 2],
-        "used1": mark(np.minimum(first, second)),
-        "used2": mark(np.maximum(first, second)),
-        "draw": (random >> np.uint64(24)).astype(np.int64),
-        "chance": (random & np.uint64(0xFFFFFF)).astype(np.int64),
+        "draw": random >> np.uint64(24),
+        "chance": random & np.uint64(0xFFFFFF),
     }
-    return pa.table(columns)
+    if hop:
+        used = mark(np.sort(walks[:, [1, 3]] // 2))
+        columns |= {"seen1": walks[:, 0], "seen2": walks[:, 2], "used1": used[:, 0], "used2": used[:, 1]}
+    return pa.table({name: column.astype(np.int64) for name, column in columns.items()})

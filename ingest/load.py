@@ -88,7 +88,6 @@ def load(
         glossary=glossary,
     )
     prepare_search(record, tables, settings.home)
-    pa.default_memory_pool().release_unused()
     return Report(store.replace(record, tables, glosses), previous, dict((+dropped).most_common()))
 
 
