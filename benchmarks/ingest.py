@@ -2,6 +2,7 @@
 
 import random
 import shlex
+import shutil
 import subprocess
 import sys
 import time
@@ -33,29 +34,38 @@ def merges_per_second(driver, rows):
         return len(rows) / 2 / timed(merge, rows[len(rows) // 2 :])
 
 
+def measured_ingest(place, options, label):
+    command = [*COMMAND, "ingest", dump_file(options), "--relations", options.relations]
+    began = time.perf_counter()
+    output = subprocess.check_output([sys.executable, "-c", MEASURE, *command], env=place.environment, text=True)
+    seconds = time.perf_counter() - began
+    rate = place.store.live().assertions / seconds
+    show(label, f"{seconds:.1f} s, {int(output.split()[-1]) / 1e9:.2f} GB peak, {rate:,.0f} edges/s")
+    return seconds, rate
+
+
 def main():
     options = arguments(__doc__, merges=10_000)
-    file = dump_file(options)
     with empty_place(options) as place:
-        began = time.perf_counter()
-        command = [sys.executable, "-c", MEASURE, *COMMAND, "ingest", file, "--relations", options.relations]
-        output = subprocess.run(command, env=place.environment, check=True, stdout=subprocess.PIPE, text=True).stdout
-        seconds = time.perf_counter() - began
+        seconds, cold = measured_ingest(place, options, "conceptpath ingest")
         graph = place.graph()
-        edges = graph.record.assertions
         hubs = (graph.index.degrees >= 10_000).sum()
-        show("graph", f"{edges:,} edges, {graph.record.concepts:,} concepts, {hubs} hubs of 10,000+")
-        show(
-            "conceptpath ingest",
-            f"{seconds:.1f} s, {int(output.split()[-1]) / 1e9:.2f} GB peak, {edges / seconds:,.0f} edges/s",
-        )
+        show("graph", f"{graph.record.assertions:,} edges, {graph.record.concepts:,} concepts, {hubs} hubs of 10,000+")
         if options.store == "embedded":
-            unzip = timed(subprocess.check_output, ["sh", "-c", f"gzip -dc {shlex.quote(str(file))} | wc -l"])
+            pipeline = f"gzip -dc {shlex.quote(str(dump_file(options)))} | wc -l"
+            unzip = timed(subprocess.check_output, ["sh", "-c", pipeline])
             show("gzip -dc FILE | wc -l", f"{unzip:.1f} s (ingest takes {seconds / unzip:.2f}x that)")
-        else:
-            with place.server.driver() as driver:
-                rate = merges_per_second(driver, random.Random(0).sample(list(edge_rows(graph)), options.merges))
-            show("one MERGE per edge", f"{rate:,.0f} edges/s (ingest is {edges / seconds / rate:.1f}x)")
+            return
+        # That load also paid for the server's start: its JVM was still compiling. The MERGEs do not.
+        with place.server.driver() as driver:
+            rate = merges_per_second(driver, random.Random(0).sample(list(edge_rows(graph)), options.merges))
+            driver.execute_query("MATCH (p:ConceptPath) DELETE p")
+        shutil.rmtree(place.home)
+        _, warm = measured_ingest(place, options, "the same again, the server now warm")
+        show(
+            "one MERGE per edge, warm",
+            f"{rate:,.0f} edges/s (ingest is {cold / rate:.1f}x cold, {warm / rate:.1f}x warm)",
+        )
 
 
 if __name__ == "__main__":
