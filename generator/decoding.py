@@ -9,7 +9,7 @@ of the chances that their hops hold, and a path is not extended once it cannot r
 
 from collections.abc import Generator, Iterator, Sequence
 from heapq import nlargest
-from math import exp, inf
+from math import exp, inf, log
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -18,8 +18,13 @@ from conceptpath.generator.calibration import Calibration, log_sigmoid
 from conceptpath.generator.jobs import Generated, Job, Outcome, Route
 from conceptpath.generator.lexicon import Lexicon, Prefix
 from conceptpath.generator.network import BEGIN, Forest, Reading
+from conceptpath.generator.roles import Roles
 from conceptpath.generator.spelling import Spelling
 from conceptpath.graph.terms import lemma
+
+# The model judges its own proposals kindly, and `holds` does not ask whether the relation is the best one,
+# as the last hop's score does. So each hop before the last counts for less.
+EXTRA_HOP = 0.6
 
 Result = TypeVar("Result")
 Search = Generator[list[int], list[Reading], Result]
@@ -39,6 +44,16 @@ def run_together(forest: Forest, searches: Sequence[Search[Result]]) -> list[Res
         readings = iter(forest.read([node for nodes in asked.values() for node in nodes]) if asked else ())
         answers = {number: [next(readings) for _ in nodes] for number, nodes in asked.items()}
     return [results[number] for number in range(len(searches))]
+
+
+class Decoder(NamedTuple):
+    """What a search needs of the generator, besides its network."""
+
+    spelling: Spelling
+    vocabulary: Sequence[int]
+    lexicon: Lexicon
+    roles: Roles
+    calibration: Calibration
 
 
 class _Partial(NamedTuple):
@@ -65,21 +80,20 @@ class _Draft(NamedTuple):
 
 
 class PairSearch:
-    def __init__(
-        self, job: Job, forest: Forest, spelling: Spelling, vocabulary: Sequence[int], lexicon: Lexicon
-    ) -> None:
-        self._job, self._forest, self._spelling = job, forest, spelling
-        self._vocabulary, self._lexicon = vocabulary, lexicon
-        self._allowed = np.array([job.relations is None or name in job.relations for name in spelling.relations])
+    def __init__(self, job: Job, forest: Forest, decoder: Decoder) -> None:
+        self._job, self._forest = job, forest
+        self._spelling, self._vocabulary, self._lexicon, self._roles, self._calibration = decoder
+        self._allowed = np.array([job.relations is None or name in job.relations for name in self._spelling.relations])
         self._found: dict[Route, float] = {}
 
-    def run(self, calibration: Calibration) -> Search[Outcome]:
+    def run(self) -> Search[Outcome]:
         job = self._job
         if not job.limit:
             return Outcome([], False, {})
         node = self._forest.add(BEGIN, self._spelling.opening(job.head, job.tail))
         [reading] = yield [node]
-        confidence = calibration.confidence(reading)
+        reading = self._roles.sharpen(reading, job.head, job.tail)
+        confidence = self._calibration.confidence(reading)
         if confidence < job.min_confidence:
             return Outcome([], False, {})
 
@@ -88,9 +102,7 @@ class PairSearch:
             for partial in frontier:
                 self._arrive(partial)
             bar = nlargest(job.limit, self._found.values())[-1] if len(self._found) >= job.limit else -inf
-            frontier = (
-                [partial for partial in frontier if partial.holds + BEST_TWO_HOPS > bar] if hops < job.max_hops else []
-            )
+            frontier = [partial for partial in frontier if hops < job.max_hops and partial.holds + log(EXTRA_HOP) > bar]
             frontier = yield from self._extend(frontier)
 
         ranked = sorted(self._found.items(), key=lambda found: -found[1])
@@ -138,13 +150,10 @@ class PairSearch:
                 if draft.unfed:
                     drafts.append(draft)
                     continue
-                origin, reading = draft.origin, readings[draft.node]
-                route = (
-                    *origin.route,
-                    self._spelling.labels[draft.label],
-                    self._lexicon.after(draft.prefix).name or "",
-                )
-                holds = origin.holds + log_sigmoid(reading.holds)
+                origin, name = draft.origin, self._lexicon.after(draft.prefix).name or ""
+                reading = self._roles.sharpen(readings[draft.node], name, self._job.tail)
+                route = (*origin.route, self._spelling.labels[draft.label], name)
+                holds = origin.holds + log_sigmoid(reading.holds) + log(EXTRA_HOP)
                 extended.append(_Partial(route, (*origin.labels, draft.label), draft.node, holds, reading))
         return extended
 
@@ -172,6 +181,3 @@ class PairSearch:
 
     def _is_new(self, name: str, origin: _Partial) -> bool:
         return lemma(name) not in map(lemma, (self._job.tail, *origin.route[::2]))
-
-
-BEST_TWO_HOPS = 0.0

@@ -36,6 +36,8 @@ class Evaluation(BaseModel):
     engine: str
     accuracy: float
     """Of the one-hop relation and its direction."""
+    network_accuracy: float
+    """The same from the fine-tuned network alone, without the generator's role counts."""
     most_frequent_accuracy: float
     untuned_pairs: int
     untuned_accuracy: float | None
@@ -59,7 +61,10 @@ def evaluate(
     generator.know(graph.intermediates())
 
     readings = [generator.read_pairs([(head, tail) for head, _, tail in pairs]) for pairs in (true, false)]
-    named = [generator.spelling.labels[reading.arrival.argmax()] for reading in readings[0]]
+    alone = generator.read_pairs([(head, tail) for head, _, tail in true], sharpened=False)
+    named, named_alone = (
+        [generator.spelling.labels[r.arrival.argmax()] for r in group] for group in (readings[0], alone)
+    )
     confidences = ([generator.record.calibration.confidence(reading) for reading in group] for group in readings)
     priors = _training_shares(graph, generator.spelling.labels)
     few = true[:untuned_count]
@@ -79,6 +84,7 @@ def evaluate(
         pairs=len(true),
         engine=generator.description.engine,
         accuracy=_accuracy(named, true),
+        network_accuracy=_accuracy(named_alone, true),
         most_frequent_accuracy=_accuracy([max(priors, key=priors.__getitem__)] * len(true), true),
         untuned_pairs=len(few),
         untuned_accuracy=_accuracy(untuned, few) if untuned else None,

@@ -11,11 +11,12 @@ import numpy as np
 import torch
 
 from conceptpath.base.errors import DeviceUnavailable
-from conceptpath.generator.decoding import PairSearch, run_together
+from conceptpath.generator.decoding import Decoder, PairSearch, run_together
 from conceptpath.generator.jobs import Description, Job, Outcome, Route
 from conceptpath.generator.lexicon import AnyConcept, KnownConcepts
 from conceptpath.generator.model import Additions, load_base
 from conceptpath.generator.network import BEGIN, Forest, Network, Reading
+from conceptpath.generator.roles import Roles
 from conceptpath.generator.saved import GeneratorRecord, apply_tensors, load_generator
 from conceptpath.generator.spelling import Spelling
 from conceptpath.graph.hashing import text_hash
@@ -47,6 +48,7 @@ class PathGenerator:
         self.record = record
         self.spelling = Spelling(tokenizer, base.config.vocab_size, record.labels)
         self.vocabulary: list[int] = additions.vocabulary.tolist()
+        self._roles = Roles(tensors, record.labels)
         self.network = Network(base, additions, where, torch.bfloat16 if precision == "bfloat16" else torch.float32)
         if precision == "int8":
             self.network.quantise(self._samples())
@@ -74,7 +76,7 @@ class PathGenerator:
     def run(self, jobs: Sequence[Job]) -> list[Outcome]:
         return self.in_batches(self._run, jobs, max((job.limit + len(job.given) for job in jobs), default=1))
 
-    def read_pairs(self, pairs: Sequence[tuple[str, str]]) -> list[Reading]:
+    def read_pairs(self, pairs: Sequence[tuple[str, str]], sharpened: bool = True) -> list[Reading]:
         """What the model says of each head and tail before it has written anything."""
 
         def read(batch: Sequence[tuple[str, str]], forest: Forest) -> list[Reading]:
@@ -82,7 +84,8 @@ class PathGenerator:
             forest.run()
             return [reading._replace(words=np.empty(0)) for reading in forest.read(nodes)]
 
-        return self.in_batches(read, pairs)
+        readings = self.in_batches(read, pairs)
+        return [self._roles.sharpen(r, *pair) if sharpened else r for r, pair in zip(readings, pairs, strict=True)]
 
     def _samples(self) -> list[list[int]]:
         """Nonsense paths in the generator's own tokens. They show how large each layer's inputs get."""
@@ -113,11 +116,12 @@ class PathGenerator:
         return [result for batch in self._pool.map(work_on, range(0, len(items), size)) for result in batch]
 
     def _run(self, jobs: Sequence[Job], forest: Forest) -> list[Outcome]:
-        searches = [
-            PairSearch(job, forest, self.spelling, self.vocabulary, self._anything if job.new_concepts else self._known)
-            for job in jobs
-        ]
-        outcomes = run_together(forest, [search.run(self.record.calibration) for search in searches])
+        searches = []
+        for job in jobs:
+            lexicon = self._anything if job.new_concepts else self._known
+            decoder = Decoder(self.spelling, self.vocabulary, lexicon, self._roles, self.record.calibration)
+            searches.append(PairSearch(job, forest, decoder).run())
+        outcomes = run_together(forest, searches)
         # Decoding has computed most of these tokens already.
         wanted: list[tuple[Outcome, Route, int, int]] = []
         for job, outcome in zip(jobs, outcomes, strict=True):

@@ -14,6 +14,7 @@ from conceptpath.generator.calibration import calibrate, true_and_false_pairs
 from conceptpath.generator.examples import Examples
 from conceptpath.generator.inference import PathGenerator
 from conceptpath.generator.model import PathModel, load_base
+from conceptpath.generator.roles import count_roles
 from conceptpath.generator.saved import GeneratorRecord, Training, base_digest, save_generator
 from conceptpath.generator.spelling import Spelling, reverse
 from conceptpath.graph.hashing import text_hash
@@ -101,7 +102,7 @@ def train_generator(
     record = GeneratorRecord(
         base=recipe.base, base_digest=digest, rank=recipe.rank, labels=spelling.labels, training=training
     )
-    tensors = saved_tensors(model)
+    tensors = saved_tensors(model, walks, spelling.labels)
     if holdout and records[0]:
         report("Fitting the confidence on the calibration pairs.")
         true, false = true_and_false_pairs(records[0].calibration, walks, CALIBRATION_PAIRS)
@@ -113,9 +114,10 @@ def train_generator(
     return record
 
 
-def saved_tensors(model: PathModel) -> dict[str, torch.Tensor]:
+def saved_tensors(model: PathModel, walks: Sequence[Walk], labels: Sequence[str]) -> dict[str, torch.Tensor]:
     additions = {f"additions.{name}": value for name, value in model.additions.state_dict().items()}
     tensors = {name: value.cpu() for name, value in (trained_parameters(model) | additions).items()}
     if not all(value.isfinite().all() for value in tensors.values()):
         raise GeneratorUnavailable("Training diverged, so nothing was saved. Use a lower --learning-rate.")
-    return {name: value.half() if "lora_" in name else value for name, value in tensors.items()}
+    halved = {name: value.half() for name, value in tensors.items() if "lora_" in name}
+    return tensors | halved | count_roles(walks, labels)

@@ -96,7 +96,9 @@ def test_decoding_computes_what_training_does(base, walks, tmp_path):
     expected = model.states(batch).detach()[batch.positions > 0]
 
     for precision, tolerance in (("float32", 1e-4), ("int8", 0.2), ("bfloat16", 0.2)):
-        forest = Forest(PathGenerator(record, saved_tensors(model), "cpu", precision).network, 2)
+        forest = Forest(
+            PathGenerator(record, saved_tensors(model, read_walks(walks), spelling.labels), "cpu", precision).network, 2
+        )
         nodes = []
         for row, column in (batch.positions > 0).nonzero().tolist():
             nodes.append(forest.add(BEGIN, batch.tokens[row][batch.mask[row, 0, column]][1:].tolist()))
