@@ -55,7 +55,7 @@ class Graph:
         if not (index := cached_index(self.cache, record.digest)):
             index = read_index(self.reader, record)
             cache_index(self.cache, record.digest, index)
-        self.index = cached_index(self.cache, record.digest) or index
+        self.index = index
         self.lookup = Lookup(self.index)
         self.labels = [relations.written(name, inverse) for name in self.relations for inverse in (False, True)]
 

@@ -1,0 +1,127 @@
+"""The ready generator, behind a real service."""
+
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import psutil
+import pytest
+
+from conceptpath.base.errors import QueueFull
+from conceptpath.client import Client, GeneratorUnavailable, UnknownConcept
+from conceptpath.generator import worker
+from conceptpath.generator.jobs import READY, Job
+from conceptpath.service import generation as queueing
+
+
+@pytest.fixture(scope="module")
+def client(starter):
+    with starter.serve() as url, Client(url) as client:
+        client.process = psutil.Process(starter.service.pid)
+        yield client
+        workers = client.process.children()
+    assert not psutil.wait_procs(workers, timeout=10)[1] or all(p.status() == "zombie" for p in workers if p.is_running())
+
+
+def test_both_sources_answer_and_hops_say_whether_they_are_on_record(client):
+    answer = client.paths("Revolving Doors", "bank", source="both", limit=4)
+    assert [path.source for path in answer.paths] == ["static"] + ["generated"] * 4
+    assert answer.generator == client.stats().generator.fingerprint
+    generated = {path.text: path for path in answer.paths[1:]}
+    assert generated.pop("revolving door is found at bank").hops == answer.paths[0].hops
+    for path in generated.values():
+        assert (path.concepts[0], path.concepts[-1]) == ("revolving door", "bank")
+        assert any(not hop.in_graph and hop.weight is None for hop in path.hops)
+
+
+def test_auto_generates_only_when_it_must_and_only_what_it_believes(client):
+    known = client.paths("rain", "umbrella")
+    assert known.connected and known.generator is None
+
+    outside = client.paths("espresso machine", "kitchen")
+    assert outside.head.match == "none" and outside.connected
+    assert outside.paths[0].text == "espresso machine is found at kitchen"
+    assert all(path.source == "generated" and path.confidence >= 0.5 for path in outside.paths)
+
+    unrelated = client.paths("rain", "algebra")
+    assert unrelated.generator and not unrelated.connected
+    assert all(path.source == "static" for path in unrelated.paths)
+    assert client.paths("rain", "algebra", source="generated").paths[0].confidence < 0.2
+    with pytest.raises(UnknownConcept):
+        client.paths("espresso machine", "algebra")
+
+
+def test_options_bind_generated_paths(client):
+    paths = client.paths("cow", "cheese", source="generated", max_hops=2, relations=["MadeOf", "CapableOf"]).paths
+    assert len(paths) == 10 and max(len(path.hops) for path in paths) == 2
+    assert {hop.relation for path in paths for hop in path.hops} == {"MadeOf", "CapableOf"}
+    assert client.paths("cow", "Cows", source="generated").paths == []
+
+
+def test_every_path_gets_its_own_vector(client):
+    [answer] = client.paths_batch([("car", "automobile")], source="both", limit=2, vectors=True)
+    vectors = [tuple(path.decoded_vector()) for path in answer.paths]
+    assert {len(vector) for vector in vectors} == {768}
+    assert len(set(vectors)) == len({path.text for path in answer.paths}) >= 3
+
+
+def test_concurrent_requests_each_get_their_own_answer(client):
+    tails = ["farm", "milk", "grass", "barn", "horse", "field"] * 8
+    with ThreadPoolExecutor(48) as threads:
+        answers = list(threads.map(lambda tail: client.paths("goat", tail, source="generated", limit=1), tails))
+    assert [answer.paths[0].concepts[-1] for answer in answers] == tails
+    assert answers == answers[:6] * 8
+
+
+def test_static_requests_go_on_while_the_generator_is_stuck_and_it_recovers_from_death(client):
+    client.paths("cow", "moon", source="generated", limit=1)
+    process = max(client.process.children(), key=lambda child: child.memory_info().rss)
+    process.suspend()
+    with ThreadPoolExecutor(50) as threads:
+        stuck = [threads.submit(client.paths, "cow", "star", source="generated", limit=1) for _ in range(50)]
+        assert client.paths("cow", "milk").connected and client.concept("cow").edges
+        assert client.paths("cow", "moon", source="generated", limit=1).paths  # From the cache.
+        assert not any(request.done() for request in stuck)
+        process.kill()
+    assert any(isinstance(request.exception(), GeneratorUnavailable) for request in stuck)
+    assert client.paths("cow", "star", source="generated", limit=1).paths
+
+
+def test_the_queue_merges_is_fair_and_is_bounded(starter, monkeypatch):
+    batches, running, release, run = [], threading.Event(), threading.Event(), worker.run
+
+    def noting(jobs, concepts):
+        batches.append([job.head for job in jobs])
+        running.set()
+        release.wait()
+        return run(jobs, concepts)
+
+    monkeypatch.setattr(worker, "run", noting)
+    for name, value in {"CPU_BATCH": 4, "GPU_BATCH": 4, "MAX_QUEUED": 8, "MAX_CACHED": 7}.items():
+        monkeypatch.setattr(queueing, name, value)
+    queue, graph = queueing.Generation(READY, on_demand=True), starter.graph()
+
+    def submit(heads):
+        return queue.submit(graph, [Job(head, "thing", max_hops=1) for head in heads])
+
+    futures = submit("a")
+    assert running.wait(600)
+    futures += submit("bcdefg") + submit("x") + submit("b")
+    with pytest.raises(QueueFull):
+        submit("yz")
+    release.set()
+    assert [future.result().paths[0].route[0] for future in futures] == list("abcdefgxb")
+    assert batches == [["a"], ["b", "x", "c", "d"], ["e", "f", "g"]]
+    for future in submit("xa"):
+        future.result()
+    assert batches[3:] == [["a"]]
+    queue.close()
+
+
+def test_a_ready_generator_that_cannot_load_leaves_a_static_service(starter, tmp_path, monkeypatch):
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path))
+    with starter.serve() as url, Client(url) as client:
+        assert client.paths("rain", "algebra").generator is None
+        assert client.stats().generator.state == "absent"
+        with pytest.raises(GeneratorUnavailable, match="gpt2 could not be loaded"):
+            client.paths("rain", "algebra", source="both")
