@@ -75,6 +75,8 @@ def sync(path: Path) -> None:
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """A scratch path that becomes `path` in one step, if the block ends without an error."""
+    if path.exists() and not path.is_file():
+        raise BadFile(path, "expected a file, not a folder or a device.")
     path.parent.mkdir(parents=True, exist_ok=True)
     scratch = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.part")
     try:

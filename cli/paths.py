@@ -28,6 +28,8 @@ def paths(
     json: Json = False,
 ) -> None:
     """Show how two concepts are connected."""
+    from conceptpath.base.progress import progress
+
     knowledge: Knowledge
     if service:
         from conceptpath.client import Client
@@ -42,7 +44,7 @@ def paths(
         settings = Settings()
         knowledge = Service(settings, start_generation(generator or file_in_use(settings.home), device, on_demand=True))
     options: dict[str, Any] = {"source": source, "limit": limit, "max_hops": max_hops, "new_concepts": new_concepts}
-    with closing(knowledge):
+    with closing(knowledge), progress("Searching"):
         answer = knowledge.paths(head, tail, relations=[relations], exclude=[exclude], **options)
     echo(answer.model_dump_json(indent=2) if json else "\n".join(describe(answer)))
 

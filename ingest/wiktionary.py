@@ -32,7 +32,7 @@ def read_glosses(path: Path) -> pa.Table:
                 continue
             try:
                 word = entry["word"]
-                if entry.get("lang_code", "en") == "en" and entry.get("lang", "English") == "English":
+                if literal(entry.get("lang_code") or entry.get("lang") or "en") in ("en", "english"):
                     senses[literal(word)] += _senses(word, entry.get("senses") or [])
             except (KeyError, TypeError, AttributeError):
                 cause = 'expected a wiktextract entry, with a "word" and "senses" that hold lists of "glosses".'
@@ -56,7 +56,7 @@ def _senses(word: str, senses: list[dict[str, Any]]) -> Iterator[Sense]:
             continue
         # A subsense repeats its heading first. Adding to a list refuses a bare string.
         for gloss in [] + sense.get("glosses", []):  # noqa: RUF005
-            if (text := gloss.strip()) and not text.endswith(":"):
+            if (text := " ".join(gloss.split())) and not text.endswith(":"):
                 yield Sense(capitalised, text, points=False)
                 return
 

@@ -164,7 +164,7 @@ def test_the_gloss_is_the_first_current_sense(embedded):
         entry("ping", {"form_of": [{"word": "pong"}]}),
         entry("pong", {"form_of": [{"word": "ping"}]}),
         entry("Polish", "Of Poland."),
-        entry("polish", "A wax."),
+        entry("polish", " A\xa0wax.", lang_code="EN"),
         entry("gift", "Poison.", lang_code="de"),
     ]
     glosses = read_glosses(embedded.file("w.jsonl", "\n".join(entries)))

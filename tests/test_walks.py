@@ -116,3 +116,8 @@ def test_a_bad_walk_names_its_line(tmp_path, line):
     (tmp_path / "w.tsv").write_text(f"a\tIsA\tb\n{line}\n")
     with pytest.raises(BadFile, match="line 2"):
         read_walks(tmp_path / "w.tsv")
+
+
+def test_only_a_file_is_ever_replaced(starter, tmp_path):
+    result = starter.run("walks", "--count", 10, "--out", tmp_path)
+    assert (result.returncode, result.stderr) == (1, f"{tmp_path}: expected a file, not a folder or a device.\n")
