@@ -56,8 +56,8 @@ class Neo4jStore:
                 auth=auth,
                 connection_timeout=5,
                 connection_acquisition_timeout=10,
-                # The driver would retry for 30 s, and a caller is better served by a prompt 503.
-                max_transaction_retry_time=0,
+                # One retry, after a second. The driver would go on for 30 s, where a prompt 503 serves better.
+                max_transaction_retry_time=0.5,
                 notifications_min_severity="OFF",
                 telemetry_disabled=True,
             )
