@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option, Typer, echo
 
 from conceptpath.cli.options import Device, GeneratorFile, Json, Precision
-from conceptpath.generator.jobs import file_in_use, require_models, trained_file
+from conceptpath.generator.jobs import READY, file_in_use, require_models, trained_file
 
 if TYPE_CHECKING:
     from conceptpath.generator.evaluation import Evaluation
@@ -22,6 +22,9 @@ def train(
     minutes: Annotated[float | None, Option(min=0.001, help="Stop after this much training.")] = None,
     steps: Annotated[int | None, Option(min=1, help="Stop after this many batches. [default: one pass]")] = None,
     model: Annotated[str, Option(help="A GPT-2-family model: a hub name or a folder.")] = "openai-community/gpt2",
+    start: Annotated[
+        Path | None, Option("--from", help="Go on from this generator file, or from `ready`, with its model and rank.")
+    ] = None,
     full: Annotated[bool, Option("--full", help="Tune every weight instead of an adapter.")] = False,
     rank: Annotated[int, Option(min=1, max=1024, help="The adapter's rank.")] = 16,
     batch_size: Annotated[int, Option(min=1, help="Walks per step and process.")] = 32,
@@ -38,7 +41,9 @@ def train(
 
     settings = Settings()
     base = str(Path(model).resolve()) if Path(model).is_dir() else model
-    recipe = Recipe(base, None if full else rank, batch_size, learning_rate, seed)
+    recipe = Recipe(
+        base, None if full else rank, batch_size, learning_rate, seed, READY if start == Path("ready") else start
+    )
     file = out or trained_file(settings.home)
     record = train_generator(walks, recipe, Budget(steps, minutes), file, settings.home / "checkpoints", device, echo)
     if record:

@@ -18,8 +18,8 @@ from conceptpath.generator.spelling import reverse
 from conceptpath.graph.hashing import text_hash
 from conceptpath.graph.walk_files import Walk
 
-# Chosen on ConceptNet's calibration pairs, where anything from 0.4 to 1 does about as well.
-WEIGHT = 0.7
+# Chosen on ConceptNet's calibration pairs, where anything from 0.3 to 0.7 does about as well.
+WEIGHT = 0.5
 
 
 def _key(name: str) -> np.int32:

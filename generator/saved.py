@@ -54,6 +54,13 @@ def base_digest(base: GPT2Model) -> str:
     return digest_of({name: value for name, value in base.named_parameters() if value.ndim == 1})
 
 
+def check_base(record: GeneratorRecord, digest: str) -> None:
+    if digest != record.base_digest:
+        raise GeneratorUnavailable(
+            f"The generator was trained on other weights than {record.base} has now. Restore them, or train again."
+        )
+
+
 def save_generator(path: Path, record: GeneratorRecord, tensors: dict[str, Tensor]) -> None:
     header = record.model_copy(update={"digest": digest_of(tensors)}).model_dump_json()
     with replacing(path) as scratch:
@@ -83,10 +90,7 @@ def load_generator(path: Path) -> tuple[GeneratorRecord, dict[str, Tensor]]:
 @torch.no_grad()
 def apply_tensors(base: GPT2Model, record: GeneratorRecord, tensors: dict[str, Tensor]) -> None:
     """Turn the pretrained model into the fine-tuned one. An adapter is merged, so it costs nothing to run."""
-    if base_digest(base) != record.base_digest:
-        raise GeneratorUnavailable(
-            f"The generator was trained on other weights than {record.base} has now. Restore them, or train again."
-        )
+    check_base(record, base_digest(base))
     for name, weight in base.named_parameters():
         layer = f"base.{name.removesuffix('.weight')}"
         if record.rank is None:

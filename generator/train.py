@@ -1,7 +1,7 @@
 """Fine-tuning GPT-2 on walks."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +15,14 @@ from conceptpath.generator.examples import Examples
 from conceptpath.generator.inference import PathGenerator
 from conceptpath.generator.model import PathModel, load_base
 from conceptpath.generator.roles import count_roles
-from conceptpath.generator.saved import GeneratorRecord, Training, base_digest, save_generator
+from conceptpath.generator.saved import (
+    GeneratorRecord,
+    Training,
+    base_digest,
+    check_base,
+    load_generator,
+    save_generator,
+)
 from conceptpath.generator.spelling import Spelling, reverse
 from conceptpath.graph.hashing import text_hash
 from conceptpath.graph.walk_files import Walk, read_record, read_walks
@@ -27,6 +34,8 @@ FULL_RATE = 1e-4
 ADDITIONS_RATE = 2e-3
 # An adapter's second matrix starts at zero, and learns best at a higher rate than its first.
 UP_MATRIX_BOOST = 3
+# At the full rate, a short run would first undo much of what a trained generator knows.
+CONTINUED = 0.15
 CALIBRATION_PAIRS = 2000
 
 
@@ -38,6 +47,8 @@ class Recipe:
     batch_size: int = 32
     learning_rate: float | None = None
     seed: int = 0
+    start: Path | None = None
+    """A generator to go on from. Its base model and rank are then used."""
 
 
 def prepare(walks: Sequence[Walk], recipe: Recipe) -> tuple[PathModel, Spelling, Examples, str]:
@@ -54,11 +65,32 @@ def prepare(walks: Sequence[Walk], recipe: Recipe) -> tuple[PathModel, Spelling,
     return model, spelling, examples, digest
 
 
+@torch.no_grad()
+def inherit(model: PathModel, labels: list[str], record: GeneratorRecord, tensors: dict[str, torch.Tensor]) -> None:
+    """Take over what a generator has learnt. Relations and words that it lacks start as they would have."""
+    own = model.state_dict()
+    for name in own.keys() & tensors.keys():
+        if name.startswith("base.") or name in ("additions.center", "additions.spread"):
+            own[name].copy_(tensors[name])
+
+    def rows(names: list[str]) -> dict[str, list[Any]]:
+        readouts = [*range(4), *((kind, name) for kind in ("arrival", "onward") for name in names)]
+        return {"marks.weight": [0, 1, *names], "readout.weight": readouts, "readout.bias": readouts}
+
+    now = rows(labels) | {"word_bias": own["additions.vocabulary"].tolist()}
+    before = rows(record.labels) | {"word_bias": tensors["additions.vocabulary"].tolist()}
+    for name, keys in now.items():
+        places = {key: place for place, key in enumerate(before[name])}
+        shared = [place for place, key in enumerate(keys) if key in places]
+        own[f"additions.{name}"][shared] = tensors[f"additions.{name}"][[places[keys[place]] for place in shared]]
+
+
 def parameter_groups(model: PathModel, recipe: Recipe) -> list[dict[str, Any]]:
-    rate = recipe.learning_rate or (ADAPTER_RATE if recipe.rank else FULL_RATE)
+    usual = ADAPTER_RATE if recipe.rank else FULL_RATE
+    rate = recipe.learning_rate or usual * (CONTINUED if recipe.start else 1)
     tuned = [(name, value) for name, value in model.base.named_parameters() if value.requires_grad]
     return [
-        {"params": list(model.additions.parameters()), "lr": ADDITIONS_RATE},
+        {"params": list(model.additions.parameters()), "lr": ADDITIONS_RATE * rate / usual},
         {"params": [value for name, value in tuned if "lora_B" not in name], "lr": rate},
         {"params": [value for name, value in tuned if "lora_B" in name], "lr": rate * UP_MATRIX_BOOST},
     ]
@@ -81,15 +113,24 @@ def train_generator(
     walks = [walk for file in files for walk in read_walks(file)]
     records = [read_record(file) for file in files]
     splits = {record.holdout if record else None for record in records}
+    if parent := recipe.start and load_generator(recipe.start):
+        recipe = replace(recipe, base=parent[0].base, rank=parent[0].rank)
+        splits.add(parent[0].training.holdout)
     holdout = splits.pop() if len(splits) == 1 else None
     model, spelling, examples, digest = prepare(walks, recipe)
-    model.to(accelerator.device).standardise(send_to_device(examples.batch(0), accelerator.device))
+    if parent:
+        check_base(parent[0], digest)
+        inherit(model, spelling.labels, *parent)
+    else:
+        model.to(accelerator.device).standardise(send_to_device(examples.batch(0), accelerator.device))
 
     walks_per_step = recipe.batch_size * accelerator.num_processes
     if not budget.steps and not budget.minutes:
         budget = loop.Budget(steps=-(-len(walks) // walks_per_step))
     # Named after everything but the budget, so that a stopped run may be resumed with more or less.
-    run = text_hash(f"{[sha256(file) for file in files]} {recipe} {digest} {walks_per_step}")
+    run = text_hash(
+        f"{[sha256(file) for file in files]} {recipe} {parent and parent[0].digest} {digest} {walks_per_step}"
+    )
     checkpoint = checkpoints / f"generator-{run:016x}.safetensors"
     at = loop.train(accelerator, model, parameter_groups(model, recipe), examples.batch, budget, checkpoint, report)
     accelerator.end_training()

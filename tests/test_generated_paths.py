@@ -19,7 +19,9 @@ def client(starter):
         client.process = psutil.Process(starter.service.pid)
         yield client
         workers = client.process.children()
-    assert not psutil.wait_procs(workers, timeout=10)[1] or all(p.status() == "zombie" for p in workers if p.is_running())
+    assert not psutil.wait_procs(workers, timeout=10)[1] or all(
+        p.status() == "zombie" for p in workers if p.is_running()
+    )
 
 
 def test_both_sources_answer_and_hops_say_whether_they_are_on_record(client):

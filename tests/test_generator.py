@@ -84,6 +84,20 @@ def test_training_learns_the_walks(base, toy, tmp_path, rank):
     assert true.paths[0].confidence > 0.5 > false.paths[0].confidence
 
 
+def test_training_goes_on_from_a_generator_whose_relations_and_words_differ(base, toy, tmp_path):
+    parent = train(base, toy, tmp_path / "parent", 30)
+    (more := tmp_path / "more.tsv").write_text("\n".join([*TOY, "ant\tCauses\tbite\tcures\titch"]))
+    child = tmp_path / "child.safetensors"
+    train_generator([more], Recipe(learning_rate=1e-9, start=parent), Budget(1), child, tmp_path, "cpu")
+    said = []
+    for generator in (PathGenerator.load(file, "cpu", "float32") for file in (parent, child)):
+        [reading] = generator.read_pairs([("cow", "farm")], sharpened=False)
+        first, second = (generator.spelling.numbers[label] for label in ("AtLocation", "_UsedFor"))
+        said.append([reading.linked, *(row[first] - row[second] for row in (reading.arrival, reading.onward))])
+    assert said[1] == pytest.approx(said[0], abs=1e-3)
+    assert "_cures" in generator.spelling.labels
+
+
 def test_decoding_computes_what_training_does(base, walks, tmp_path):
     """Packed rows through Transformers and PEFT, against the token tree with the adapter merged."""
     model, spelling, examples, digest = prepare(read_walks(walks), Recipe(base, batch_size=12))
