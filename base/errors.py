@@ -1,6 +1,7 @@
 """Every error that ConceptPath raises on purpose."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 
 class ConceptPathError(Exception):
@@ -18,8 +19,10 @@ class ConceptPathError(Exception):
 class BadFile(ConceptPathError):
     code = "bad_file"
 
-    def __init__(self, file: object, cause: str, line: int | None = None) -> None:
-        super().__init__(f"{file}: {cause}" if line is None else f"{file}, line {line:,}: {cause}")
+    def __init__(self, file: object, cause: str, place: int | str | None = None) -> None:
+        """`place` is a line's number, or words such as `record 3`."""
+        place = f"line {place:,}" if isinstance(place, int) else place
+        super().__init__(f"{file}, {place}: {cause}" if place else f"{file}: {cause}")
 
 
 class DownloadFailed(ConceptPathError):
@@ -29,6 +32,15 @@ class DownloadFailed(ConceptPathError):
 class InvalidRequest(ConceptPathError):
     code = "invalid_request"
     status = 422
+
+
+class BadRecord(InvalidRequest):
+    """One question, dialogue or story. Inside `reading`, the error gains its file and place."""
+
+
+class Unauthorized(ConceptPathError):
+    code = "unauthorized"
+    status = 401
 
 
 class UnknownConcept(ConceptPathError):
@@ -69,6 +81,11 @@ class GeneratorUnavailable(ConceptPathError):
     status = 503
 
 
+class ModelUnavailable(ConceptPathError):
+    code = "model_unavailable"
+    status = 503
+
+
 class DeviceUnavailable(ConceptPathError):
     code = "device_unavailable"
     status = 503
@@ -77,6 +94,14 @@ class DeviceUnavailable(ConceptPathError):
 class ServiceUnreachable(ConceptPathError):
     code = "service_unreachable"
     status = 503
+
+
+@contextmanager
+def reading(file: object, place: int | str | None) -> Iterator[None]:
+    try:
+        yield
+    except BadRecord as error:
+        raise BadFile(file, error.message, place) from None
 
 
 def error_for(code: str, message: str, suggestions: Sequence[str] = ()) -> ConceptPathError:

@@ -1,4 +1,4 @@
-"""The reader for JSON Lines."""
+"""The readers for JSON Lines, and for files of records that may also be Parquet."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -6,7 +6,7 @@ from typing import Any
 
 import orjson
 
-from conceptpath.base.errors import BadFile
+from conceptpath.base.errors import BadFile, first_line
 from conceptpath.base.files import read_lines
 from conceptpath.base.progress import Advance
 
@@ -23,3 +23,15 @@ def read_jsonl(path: Path, advance: Advance | None = None) -> Iterator[tuple[int
         if not isinstance(record, dict):
             raise BadFile(path, "expected one JSON object per line.", number)
         yield number, record
+
+
+def read_records(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
+    """JSON Lines, or Parquet as the Hugging Face hub stores data sets, whose rows then count as lines."""
+    if path.suffix.lower() != ".parquet":
+        return read_jsonl(path)
+    from pyarrow import ArrowException, parquet
+
+    try:
+        return enumerate(parquet.ParquetFile(path).read().to_pylist(), 1)
+    except (ArrowException, OSError) as error:
+        raise BadFile(path, f"cannot be read as Parquet: {first_line(error)}.") from None

@@ -1,35 +1,102 @@
-"""The reader for multiple-choice questions, in the CommonsenseQA, OpenBookQA and Hugging Face layouts."""
+"""The reader for multiple-choice questions: CommonsenseQA and OpenBookQA, their Hugging Face layouts, and tables."""
 
 from collections.abc import Iterator
 from pathlib import Path
+from string import ascii_lowercase, ascii_uppercase
 from typing import Any, NamedTuple
 
-from conceptpath.base.errors import BadFile
-from conceptpath.base.jsonl import read_jsonl
+from conceptpath.base.errors import BadFile, BadRecord, reading
+from conceptpath.base.jsonl import read_records
+from conceptpath.base.tables import is_table, read_table
+
+MAX_QUESTION, MAX_CHOICE, MAX_CHOICES = 2000, 200, len(ascii_uppercase)
+
+_CHOICE_COLUMNS = {
+    letter: [
+        f"{word}{gap}{mark}"
+        for word in ("choice", "option", "answer")
+        for gap in ("", " ", "_")
+        for mark in (letter, number)
+    ]
+    for number, letter in enumerate(ascii_lowercase, 1)
+}
+COLUMNS = {
+    "question": ["stem", "question_stem"],
+    **_CHOICE_COLUMNS,
+    "answer": ["answerkey", "answer_key", "answer key", "label", "correct"],
+    "id": [],
+    "concept": ["question_concept", "question concept"],
+    "choice 0": [f"{word}{gap}0" for word in ("choice", "option", "answer") for gap in ("", " ", "_")],
+}
 
 
 class Question(NamedTuple):
     stem: str
     choices: list[str]
-    concept: str | None
+    concept: str | None = None
+    id: str = ""
+    labels: tuple[str, ...] = tuple(ascii_uppercase)
+    answer: int | None = None
+    line: int | None = None
 
 
-def read_questions(path: Path) -> Iterator[Question]:
-    for line, record in read_jsonl(path):
-        try:
-            yield _question(record)
-        except (KeyError, TypeError):
-            raise BadFile(path, 'expected a "question" with its text, and "choices" with theirs.', line) from None
+def read_questions(path: Path, answered: bool = False) -> list[Question]:
+    """All of a file's questions. One without an id gets its number in the file."""
+    questions: dict[str, Question] = {}
+    for line, record in _table_records(path) if is_table(path) else read_records(path):
+        with reading(path, line):
+            question = _question(record)
+            question = question._replace(id=question.id or str(len(questions) + 1), line=line)
+            if answered and question.answer is None:
+                raise BadRecord('the question has no answer. Give its "answerKey", or an "answer" column.')
+            if earlier := questions.get(question.id):
+                raise BadRecord(f"the id {question.id!r} is also that of line {earlier.line:,}.")
+        questions[question.id] = question
+    if not questions:
+        raise BadFile(path, "the file holds no question.")
+    return list(questions.values())
+
+
+def _table_records(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
+    for line, (stem, *choices, answer, name, concept, zeroth) in read_table(path, COLUMNS, 3):
+        if zeroth:
+            raise BadFile(path, "the choice columns are numbered from 0. Name them A, B, C and so on.", line)
+        given = [{"label": label, "text": text} for label, text in zip(ascii_uppercase, choices, strict=True) if text]
+        yield line, {"question": stem, "choices": given, "answer": answer, "id": name, "question_concept": concept}
 
 
 def _question(record: dict[str, Any]) -> Question:
-    fields = record | record["question"] if isinstance(record.get("question"), dict) else record
-    stem = fields.get("stem") or fields.get("question_stem") or fields["question"]
-    choices = fields.get("choices") or []
-    if isinstance(choices, dict):
-        choices = choices["text"]
-    texts = [choice["text"] if isinstance(choice, dict) else choice for choice in choices]
-    concept = fields.get("question_concept") or None
-    if not isinstance(choices, list) or not all(isinstance(text, str) for text in (stem, concept or "", *texts)):
-        raise TypeError
-    return Question(stem, texts, concept)
+    try:
+        fields = record | record["question"] if isinstance(record.get("question"), dict) else record
+        stem = (fields.get("stem") or fields.get("question_stem") or fields["question"]).strip()
+        concept = (fields.get("question_concept") or "").strip() or None
+        choices = fields["choices"]
+        if isinstance(choices, dict):
+            texts, labels = choices["text"], choices.get("label") or [None] * len(choices["text"])
+            choices = [{"text": text, "label": label} for text, label in zip([] + texts, labels, strict=True)]  # noqa: RUF005
+        # Adding to a list refuses a bare string.
+        choices = [choice if isinstance(choice, dict) else {"text": choice} for choice in [] + choices]  # noqa: RUF005
+        texts = [choice["text"].strip() for choice in choices]
+    except (KeyError, TypeError, AttributeError, ValueError):
+        raise BadRecord('expected a "question" with its text, and "choices" with theirs.') from None
+    if not 2 <= len(texts) <= MAX_CHOICES:
+        raise BadRecord(f"expected 2 to {MAX_CHOICES} choices, found {len(texts)}.")
+    if not stem or not all(texts):
+        raise BadRecord("the question or one of its choices is empty.")
+    if len(stem) > MAX_QUESTION or max(map(len, [*texts, concept or ""])) > MAX_CHOICE:
+        raise BadRecord(f"a question may have {MAX_QUESTION:,} characters, and a choice or concept {MAX_CHOICE}.")
+    labels = tuple(str(choice.get("label") or ascii_uppercase[at]).strip() for at, choice in enumerate(choices))
+    if len(set(labels)) < len(labels):
+        raise BadRecord("two choices have the same label.")
+    key = next((fields[name] for name in ("answerKey", "answer") if fields.get(name) not in (None, "")), None)
+    name = "" if fields.get("id") is None else str(fields["id"])
+    return Question(stem, texts, concept, name, labels, None if key is None else _answer(key, labels, texts))
+
+
+def _answer(key: object, labels: tuple[str, ...], texts: list[str]) -> int:
+    """A bare number is not taken for a position, since files disagree on whether they count from 0 or 1."""
+    wanted = str(key).strip().casefold()
+    for names in (labels, texts):
+        if wanted in (folded := [name.casefold() for name in names]):
+            return folded.index(wanted)
+    raise BadRecord(f"the answer {key!r} is neither a label ({', '.join(labels)}) nor the text of a choice.")

@@ -13,11 +13,15 @@ SEPARATORS = ",\t;|"
 TITLE_LINES = 20
 
 
+def is_table(path: Path) -> bool:
+    return path.name.lower().removesuffix(".gz").endswith((".csv", ".tsv", ".txt"))
+
+
 def read_table(
     path: Path,
     columns: Mapping[str, Sequence[str]],
     required: int,
-    is_row: Callable[[list[str]], bool],
+    is_row: Callable[[list[str]], bool] = lambda cells: False,
     advance: Advance | None = None,
 ) -> Iterator[tuple[int, list[str]]]:
     """Each row's line number and its cells in the order of `columns`, which maps names to synonyms.

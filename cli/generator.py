@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option, Typer, echo
 
+from conceptpath.base.extras import require_models
 from conceptpath.cli.options import Device, GeneratorFile, Json, Precision
-from conceptpath.generator.jobs import READY, file_in_use, require_models, trained_file
+from conceptpath.generator.jobs import READY, file_in_use, trained_file
 
 if TYPE_CHECKING:
     from conceptpath.generator.evaluation import Evaluation

@@ -117,6 +117,7 @@ class Walks(BaseModel):
 class GeneratorStats(BaseModel):
     state: Literal["ready", "loading", "absent"]
     fingerprint: str | None = None
+    weights: str | None = Field(default=None, description="A fingerprint that leaves the precision out.")
     base: str | None = None
     engine: str | None = None
     reason: str | None = Field(default=None, description="Why it is absent.")

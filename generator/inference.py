@@ -11,6 +11,7 @@ import numpy as np
 import torch
 
 from conceptpath.base.errors import DeviceUnavailable
+from conceptpath.base.hashing import text_hash
 from conceptpath.generator.decoding import Decoder, PairSearch, run_together
 from conceptpath.generator.jobs import Description, Job, Outcome, Route
 from conceptpath.generator.lexicon import AnyConcept, KnownConcepts
@@ -19,7 +20,6 @@ from conceptpath.generator.network import BEGIN, Forest, Network, Reading
 from conceptpath.generator.roles import Roles
 from conceptpath.generator.saved import GeneratorRecord, apply_tensors, load_generator
 from conceptpath.generator.spelling import Spelling
-from conceptpath.graph.hashing import text_hash
 from conceptpath.training.devices import choose_device, has_bfloat16
 
 Item = TypeVar("Item")
@@ -59,6 +59,7 @@ class PathGenerator:
         )
         self.description = Description(
             fingerprint=f"{text_hash(f'{record.digest} {record.calibration} {precision}'):016x}",
+            weights=record.digest,
             base=record.base,
             engine=f"{where} {precision}",
             relations=sorted(set(self.spelling.relations.tolist())),

@@ -1,13 +1,9 @@
 """What is asked of a generator and what it answers. Nothing here needs PyTorch."""
 
-from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
-from conceptpath.base.errors import GeneratorUnavailable
-
 READY = Path(__file__).with_name("ready") / "adapter.safetensors"
-MODEL_PACKAGES = ("torch", "transformers", "accelerate", "peft", "onnx", "onnxruntime")
 
 Route = tuple[str, ...]
 """A path as a walk spells it: concept, relation, concept and so on."""
@@ -42,16 +38,10 @@ class Outcome(NamedTuple):
 
 class Description(NamedTuple):
     fingerprint: str
+    weights: str
     base: str
     engine: str
     relations: list[str]
-
-
-def require_models() -> None:
-    if missing := [name for name in MODEL_PACKAGES if not find_spec(name)]:
-        raise GeneratorUnavailable(
-            f"The generator needs {', '.join(missing)}. Install ConceptPath with its `models` extra."
-        )
 
 
 def trained_file(home: Path) -> Path:

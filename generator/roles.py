@@ -13,9 +13,9 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
+from conceptpath.base.hashing import text_hash
 from conceptpath.generator.network import Reading
 from conceptpath.generator.spelling import reverse
-from conceptpath.graph.hashing import text_hash
 from conceptpath.graph.walk_files import Walk
 
 # Chosen on ConceptNet's calibration pairs, where anything from 0.3 to 0.7 does about as well.

@@ -10,6 +10,7 @@ from accelerate.utils import send_to_device, set_seed
 
 from conceptpath.base.errors import BadFile, GeneratorUnavailable
 from conceptpath.base.files import sha256
+from conceptpath.base.hashing import text_hash
 from conceptpath.generator.calibration import calibrate, true_and_false_pairs
 from conceptpath.generator.examples import Examples
 from conceptpath.generator.inference import PathGenerator
@@ -24,7 +25,6 @@ from conceptpath.generator.saved import (
     save_generator,
 )
 from conceptpath.generator.spelling import Spelling, reverse
-from conceptpath.graph.hashing import text_hash
 from conceptpath.graph.walk_files import Walk, read_record, read_walks
 from conceptpath.training import loop
 from conceptpath.training.checkpoints import trained_parameters

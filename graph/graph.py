@@ -1,7 +1,9 @@
 """One stored graph, open for reading. A request holds one of these from start to end."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
+from itertools import product
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -13,7 +15,7 @@ from conceptpath.graph import relations
 from conceptpath.graph.assertions import Ints
 from conceptpath.graph.holdout import Split, split_of
 from conceptpath.graph.index import build_index, cache_index, cached_index, read_index
-from conceptpath.graph.lookup import Lookup
+from conceptpath.graph.lookup import Lookup, Match
 from conceptpath.graph.record import GraphRecord
 from conceptpath.graph.store import Store
 from conceptpath.graph.tables import GraphTables
@@ -82,16 +84,20 @@ class Graph:
     def weight(self, here: str, relation: str, inverse: bool, there: str) -> float | None:
         """The weight of a hop, if it is on record between any forms of the two concepts."""
         source, target = self.lookup.match(here), self.lookup.match(there)
-        if not source or not target or relation not in self.record.relations:
+        if not source or not target:
             return None
-        label = 2 * self.relations.index(relation) + inverse
-        for form in source.forms:
-            run = slice(self.index.offsets[form], self.index.offsets[form + 1])
-            for other in target.forms:
-                found = (self.index.neighbours[run] == other) & (self.index.labels[run] == label)
-                if found.any():
-                    return float(self.index.weights[run][found][0])
-        return None
+        edges = (edge for _, edge in self.edges_between(source, target))
+        return next((edge.weight for edge in edges if edge[:2] == (relation, inverse)), None)
+
+    def edges_between(self, source: Match, target: Match) -> Iterator[tuple[str, Edge]]:
+        """Each edge between any forms of the two, after the form that it leaves. The closest forms come first."""
+        offsets, neighbours, name = self.index.offsets.data, self.index.neighbours.data, self.lookup.name
+        for form, other in product(source.forms, target.forms):
+            first = bisect_left(neighbours, other, offsets[form], offsets[form + 1])
+            for place in range(first, bisect_right(neighbours, other, first, offsets[form + 1])):
+                number, inverse = divmod(int(self.index.labels[place]), 2)
+                weight = float(self.index.weights[place])
+                yield name(form), Edge(self.relations[number], bool(inverse), name(other), weight)
 
     def intermediates(self) -> list[str]:
         """The concepts that a path can pass through: those with an edge in and another out."""

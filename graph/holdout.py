@@ -13,7 +13,7 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from conceptpath.graph.hashing import Hashes, mix
+from conceptpath.base.hashing import Hashes, mix
 
 SCHEME = "lemma-pairs-1"
 Concept = TypeVar("Concept")

@@ -15,8 +15,8 @@ from numpy.typing import NDArray
 
 from conceptpath.base.errors import StoreDamaged
 from conceptpath.base.files import checksum, replacing
+from conceptpath.base.hashing import Hashes, text_hashes
 from conceptpath.graph.assertions import Assertions, Floats, Ints, offsets_of
-from conceptpath.graph.hashing import Hashes, text_hashes
 from conceptpath.graph.record import GraphRecord
 from conceptpath.graph.store import Reader
 from conceptpath.graph.tables import strings

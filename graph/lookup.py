@@ -9,7 +9,7 @@ import pyarrow as pa
 from rapidfuzz import process
 from rapidfuzz.distance import OSA, Prefix
 
-from conceptpath.graph.hashing import text_hash
+from conceptpath.base.hashing import text_hash
 from conceptpath.graph.index import Index
 from conceptpath.graph.terms import lemma, literal, normal
 

@@ -6,7 +6,7 @@ import orjson
 from pydantic import BaseModel
 
 from conceptpath.base.errors import NewerFormat, StoreDamaged
-from conceptpath.graph.hashing import text_hash
+from conceptpath.base.hashing import text_hash
 
 FORMAT = 1
 

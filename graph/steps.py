@@ -15,8 +15,8 @@ from collections.abc import Sequence
 import numpy as np
 import pyarrow as pa
 
+from conceptpath.base.hashing import Hashes
 from conceptpath.graph.assertions import Assertions, Ints, offsets_of
-from conceptpath.graph.hashing import Hashes
 from conceptpath.graph.holdout import Split, split_of
 from conceptpath.graph.relations import UNWALKED, is_negative
 

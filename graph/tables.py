@@ -8,8 +8,8 @@ import numpy as np
 import pyarrow as pa
 import xxhash
 
+from conceptpath.base.hashing import text_hashes
 from conceptpath.graph.assertions import Assertions, Ints
-from conceptpath.graph.hashing import text_hashes
 from conceptpath.graph.steps import build_steps
 from conceptpath.graph.terms import lemma
 

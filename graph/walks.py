@@ -13,9 +13,9 @@ import numpy as np
 import pyarrow as pa
 
 from conceptpath.base.errors import InvalidRequest
+from conceptpath.base.hashing import Hashes, mix, text_hash
 from conceptpath.base.progress import Advance
 from conceptpath.graph.assertions import Ints
-from conceptpath.graph.hashing import Hashes, mix, text_hash
 from conceptpath.graph.steps import HELD_OUT, NEGATIVE, mark
 from conceptpath.graph.store import Reader
 

@@ -8,7 +8,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from conceptpath.base.files import read_lines
-from conceptpath.graph.hashing import text_hash
+from conceptpath.base.hashing import text_hash
 from conceptpath.graph.tables import strings
 from conceptpath.graph.terms import literal
 

@@ -7,8 +7,8 @@ import httpx
 from filelock import FileLock
 
 from conceptpath.base.errors import DownloadFailed, first_line
+from conceptpath.base.hashing import text_hash
 from conceptpath.base.progress import progress
-from conceptpath.graph.hashing import text_hash
 
 ATTEMPTS = 3
 

@@ -13,8 +13,9 @@ from itertools import count
 from pathlib import Path
 
 from conceptpath.base.errors import ConceptPathError, GeneratorUnavailable, QueueFull, first_line
+from conceptpath.base.extras import require_models
 from conceptpath.generator import worker
-from conceptpath.generator.jobs import READY, Description, Job, Outcome, require_models
+from conceptpath.generator.jobs import READY, Description, Job, Outcome
 from conceptpath.graph.graph import Graph
 
 # Both count paths asked for, since those are what takes time and memory.
@@ -44,7 +45,7 @@ class Generation:
         A single command has no other requests, and may not need the generator: `on_demand` loads it in
         this process, at the first job.
         """
-        require_models()
+        require_models("The generator", GeneratorUnavailable)
         self.loaded: Future[Description] = Future()
         self.is_default = (file, device, precision) == (READY, "auto", "auto")
         """If so, a failure to load, say for want of a network, leaves a service that is static."""

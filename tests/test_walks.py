@@ -103,7 +103,7 @@ def test_the_command_writes_walks_and_records_the_split(starter, tmp_path):
 
 def test_local_walks_start_at_the_concepts_of_the_questions(starter, tmp_path):
     questions = [
-        {"question": {"stem": "Why umbrellas?", "question_concept": "rain", "choices": [{"text": "the cheese"}]}},
+        {"question": {"stem": "Why umbrellas?", "question_concept": "rain", "choices": ["the cheese", "rain"]}},
         {"question_stem": "What is it?", "choices": {"text": ["xyzzy", "some honey"]}},
     ]
     (tmp_path / "q.jsonl").write_text("\n".join(map(json.dumps, questions)))

@@ -1,7 +1,7 @@
 """A run's state in one safetensors file, so that a killed run can go on. Nothing is pickled."""
 
 from collections import defaultdict
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 import orjson
@@ -12,6 +12,8 @@ from safetensors.torch import load_file, save_file
 from conceptpath.base.errors import BadFile
 from conceptpath.base.files import replacing
 
+Weights = dict[str, torch.Tensor]
+
 
 @dataclass
 class Position:
@@ -19,33 +21,47 @@ class Position:
 
     steps: int = 0
     seconds: float = 0.0
+    losses: list[float] = field(default_factory=list)
+    """Of each step."""
+    checks: list[dict[str, float]] = field(default_factory=list)
+    """The step, accuracy and merit at each look at the examples set aside."""
+
+    @property
+    def best_check(self) -> int:
+        return max(range(len(self.checks)), key=lambda place: self.checks[place]["merit"], default=-1)
 
 
-def trained_parameters(model: torch.nn.Module) -> dict[str, torch.Tensor]:
+def trained_parameters(model: torch.nn.Module) -> Weights:
     return {name: value.detach() for name, value in model.named_parameters() if value.requires_grad}
 
 
-def save_checkpoint(path: Path, model: torch.nn.Module, optimizer: torch.optim.Optimizer, at: Position) -> None:
-    tensors = {f"model/{name}": value for name, value in trained_parameters(model).items()}
-    for number, state in optimizer.state_dict()["state"].items():
-        tensors |= {f"{number}/{name}": value for name, value in state.items()}
+def save_checkpoint(
+    path: Path, model: torch.nn.Module, optimizer: torch.optim.Optimizer, at: Position, best: Weights
+) -> None:
+    parts = {"model": trained_parameters(model), "best": best} | optimizer.state_dict()["state"]
+    tensors = {f"{owner}/{name}": value for owner, part in parts.items() for name, value in part.items()}
     with replacing(path) as scratch:
-        save_file(tensors, scratch, {"position": orjson.dumps(asdict(at)).decode()})
+        try:
+            save_file(tensors, scratch, {"position": orjson.dumps(asdict(at)).decode()})
+        except SafetensorError as error:
+            raise BadFile(path, f"cannot be written ({error}). The last checkpoint is whole.") from None
 
 
-def load_checkpoint(path: Path, model: torch.nn.Module, optimizer: torch.optim.Optimizer) -> Position:
+def load_checkpoint(path: Path, model: torch.nn.Module, optimizer: torch.optim.Optimizer) -> tuple[Position, Weights]:
+    """Where the run had come to, and the weights at its best check."""
     if not path.exists():
-        return Position()
+        return Position(), {}
     try:
-        parts: defaultdict[str, dict[str, torch.Tensor]] = defaultdict(dict)
+        parts: defaultdict[str, Weights] = defaultdict(dict)
         for key, value in load_file(path).items():
             owner, _, name = key.partition("/")
             parts[owner][name] = value
         if parts["model"].keys() != trained_parameters(model).keys():
             raise KeyError
         model.load_state_dict(parts.pop("model"), strict=False)
+        best = parts.pop("best", {})
         optimizer.load_state_dict(optimizer.state_dict() | {"state": {int(n): s for n, s in parts.items()}})
         with safe_open(path, "pt") as file:
-            return Position(**orjson.loads(file.metadata()["position"]))
+            return Position(**orjson.loads(file.metadata()["position"])), best
     except (SafetensorError, KeyError, ValueError, TypeError, RuntimeError):
         raise BadFile(path, "the checkpoint is damaged or from another model. Delete it to start afresh.") from None

@@ -1,8 +1,14 @@
 """Where models run, and at what precision."""
 
+import os
+
 import torch
 
 from conceptpath.base.errors import DeviceUnavailable
+
+# oneDNN keeps a kernel for every tensor shape, which with bfloat16 grows to many gigabytes.
+os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "128")
+os.environ.setdefault("LRU_CACHE_CAPACITY", "128")
 
 
 def choose_device(name: str = "auto") -> torch.device:

@@ -1,0 +1,1 @@
+"""Multiple-choice questions, conversational entailment and story plausibility, on one encoder."""

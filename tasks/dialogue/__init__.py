@@ -1,0 +1,1 @@
+"""Whether a dialogue entails a hypothesis about its speakers."""

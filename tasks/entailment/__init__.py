@@ -1,0 +1,1 @@
+"""The premise-and-hypothesis model that dialogues and stories share."""

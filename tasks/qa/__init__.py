@@ -1,0 +1,1 @@
+"""Multiple-choice questions, answered with knowledge from the service."""

@@ -1,0 +1,18 @@
+"""How a task's model is tuned. Nothing here needs PyTorch."""
+
+from dataclasses import dataclass
+
+DEFAULT_ENCODER = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
+
+
+@dataclass(frozen=True)
+class Recipe:
+    encoder: str = DEFAULT_ENCODER
+    epochs: float = 1.0
+    batch_size: int = 16
+    learning_rate: float | None = None
+    full: bool = False
+    seed: int = 0
+    fraction: float = 1.0
+    """Of the training file."""
+    device: str = "auto"

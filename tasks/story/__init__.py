@@ -1,0 +1,1 @@
+"""Whether a story is physically plausible, and where it breaks."""
