@@ -98,9 +98,12 @@ class ServiceUnreachable(ConceptPathError):
 
 @contextmanager
 def reading(file: object, place: int | str | None) -> Iterator[None]:
+    """`file` is None for a record that was typed or sent."""
     try:
         yield
     except BadRecord as error:
+        if file is None:
+            raise
         raise BadFile(file, error.message, place) from None
 
 

@@ -11,8 +11,8 @@ Advance = Callable[[float], None]
 
 
 @contextmanager
-def progress(label: str, total: float | None = None) -> Iterator[Advance]:
+def progress(label: str, total: float | None = None, shown: bool = True) -> Iterator[Advance]:
     console = Console(stderr=True)
-    with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
+    with Progress(console=console, transient=True, disable=not (shown and console.is_terminal)) as bar:
         task = bar.add_task(escape(label), total=total)
         yield lambda amount: bar.advance(task, amount)

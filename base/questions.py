@@ -45,7 +45,7 @@ def read_questions(path: Path, answered: bool = False) -> list[Question]:
     questions: dict[str, Question] = {}
     for line, record in _table_records(path) if is_table(path) else read_records(path):
         with reading(path, line):
-            question = _question(record)
+            question = question_of(record)
             question = question._replace(id=question.id or str(len(questions) + 1), line=line)
             if answered and question.answer is None:
                 raise BadRecord('the question has no answer. Give its "answerKey", or an "answer" column.')
@@ -65,7 +65,7 @@ def _table_records(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
         yield line, {"question": stem, "choices": given, "answer": answer, "id": name, "question_concept": concept}
 
 
-def _question(record: dict[str, Any]) -> Question:
+def question_of(record: dict[str, Any]) -> Question:
     try:
         fields = record | record["question"] if isinstance(record.get("question"), dict) else record
         stem = (fields.get("stem") or fields.get("question_stem") or fields["question"]).strip()

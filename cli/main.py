@@ -5,7 +5,7 @@ import sys
 import typer
 
 from conceptpath.base.errors import ConceptPathError
-from conceptpath.cli import generator, ingest, paths, serve, walks
+from conceptpath.cli import generator, ingest, paths, qa, serve, walks
 
 app = typer.Typer(
     help="Ask how two everyday concepts are connected.",
@@ -19,6 +19,7 @@ app.command()(walks.walks)
 app.command()(paths.paths)
 app.command()(serve.serve)
 app.add_typer(generator.app, name="generator")
+app.add_typer(qa.app, name="qa")
 
 
 def main() -> None:

@@ -10,4 +10,8 @@ Precision = Annotated[str, Option(help="auto (int8 on a CPU, bfloat16 on a GPU),
 GeneratorFile = Annotated[
     Path | None, Option("--generator", help="A generator file. [default: the one you trained, or the ready one]")
 ]
+ServiceUrl = Annotated[
+    str | None,
+    Option(help="Ask the service at this URL instead of opening the store.", envvar="CONCEPTPATH_SERVICE"),
+]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]

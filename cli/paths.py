@@ -5,10 +5,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option, echo
 
-from conceptpath.cli.options import Device, GeneratorFile, Json
+from conceptpath.cli.knowledge import open_knowledge
+from conceptpath.cli.options import Device, GeneratorFile, Json, ServiceUrl
 
 if TYPE_CHECKING:
-    from conceptpath.client import Knowledge, Path, Paths
+    from conceptpath.client import Path, Paths
 
 
 def paths(
@@ -22,7 +23,7 @@ def paths(
     new_concepts: Annotated[
         bool, Option("--new-concepts", help="Let generated paths pass through concepts the graph lacks.")
     ] = False,
-    service: Annotated[str | None, Option(help="Ask the service at this URL instead of opening the store.")] = None,
+    service: ServiceUrl = None,
     generator: GeneratorFile = None,
     device: Device = "auto",
     json: Json = False,
@@ -30,21 +31,8 @@ def paths(
     """Show how two concepts are connected."""
     from conceptpath.base.progress import progress
 
-    knowledge: Knowledge
-    if service:
-        from conceptpath.client import Client
-
-        knowledge = Client(service)
-    else:
-        from conceptpath.base.settings import Settings
-        from conceptpath.generator.jobs import file_in_use
-        from conceptpath.service.generation import start_generation
-        from conceptpath.service.service import Service
-
-        settings = Settings()
-        knowledge = Service(settings, start_generation(generator or file_in_use(settings.home), device, on_demand=True))
     options: dict[str, Any] = {"source": source, "limit": limit, "max_hops": max_hops, "new_concepts": new_concepts}
-    with closing(knowledge), progress("Searching"):
+    with closing(open_knowledge(service, generator, device)) as knowledge, progress("Searching"):
         answer = knowledge.paths(head, tail, relations=[relations], exclude=[exclude], **options)
     echo(answer.model_dump_json(indent=2) if json else "\n".join(describe(answer)))
 

@@ -1,7 +1,7 @@
 """The HTTP client."""
 
-from collections.abc import Iterable, Sequence
-from itertools import islice
+import json
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, Self, Unpack
 from urllib.parse import quote
 
@@ -9,12 +9,23 @@ import httpx
 from pydantic import ValidationError
 
 from conceptpath.base.errors import ServiceUnreachable, StoreUnavailable, first_line
-from conceptpath.client import models
+from conceptpath.client import models, tasks
 from conceptpath.client.knowledge import Knowledge
-from conceptpath.client.requests import MAX_PAIRS, Model, PathKeywords
+from conceptpath.client.requests import MAX_BODY_BYTES, MAX_PAIRS, Model, PathKeywords
 
-# A request of this many pairs is within the limits on pairs and bytes, whatever their text.
-PAIRS_PER_REQUEST = MAX_PAIRS // 4
+
+def _in_parts(items: Iterable[dict[str, Any]], most: int) -> Iterator[list[dict[str, Any]]]:
+    """Lists that are within the limits on items and bytes, with room for options."""
+    part: list[dict[str, Any]] = []
+    used = 0
+    for item in items:
+        used += (size := len(json.dumps(item)))
+        if part and (len(part) == most or used > MAX_BODY_BYTES // 2):
+            yield part
+            part, used = [], size
+        part.append(item)
+    if part:
+        yield part
 
 
 class Client(Knowledge):
@@ -30,8 +41,7 @@ class Client(Knowledge):
         self, pairs: Iterable[tuple[str, str]], **options: Unpack[PathKeywords]
     ) -> list[models.Paths | models.Failure]:
         results = []
-        remaining = ({"head": head, "tail": tail} for head, tail in pairs)
-        while some := list(islice(remaining, PAIRS_PER_REQUEST)):
+        for some in _in_parts(({"head": head, "tail": tail} for head, tail in pairs), MAX_PAIRS):
             results += self._call(models.Batch, "POST", "/paths/batch", json={"pairs": some, **options}).results
         return results
 
@@ -49,6 +59,26 @@ class Client(Knowledge):
 
     def ground(self, text: str, *, nested: bool = False) -> list[models.Mention]:
         return self._call(models.Grounding, "POST", "/ground", json={"text": text, "nested": nested}).concepts
+
+    def evidence(self, questions: Iterable[tasks.Question]) -> list[tasks.Evidence]:
+        results = []
+        for some in _in_parts((question.model_dump() for question in questions), tasks.MAX_QUESTIONS):
+            results += self._call(tasks.EvidenceBatch, "POST", "/evidence", json={"questions": some}).results
+        return results
+
+    def answer(self, question: str, choices: Sequence[str], *, question_concept: str | None = None) -> tasks.Answer:
+        """Each choice's probability and evidence, from the model that the service was given."""
+        body = {"question": question, "choices": choices, "question_concept": question_concept}
+        return self._call(tasks.Answer, "POST", "/answer", json=body)
+
+    def entailment(self, dialogue: str | Sequence[tasks.Turn], hypothesis: str) -> tasks.Entailment:
+        """Whether a dialogue, as turns or as `Name: text` lines, entails the hypothesis."""
+        turns = dialogue if isinstance(dialogue, str) else [turn.model_dump() for turn in dialogue]
+        return self._call(tasks.Entailment, "POST", "/entailment", json={"dialogue": turns, "hypothesis": hypothesis})
+
+    def plausibility(self, story: str | Sequence[str]) -> tasks.Plausibility:
+        """Whether a story, as sentences or as plain text, is plausible, and if not where it breaks."""
+        return self._call(tasks.Plausibility, "POST", "/plausibility", json={"story": story})
 
     def walks(
         self,

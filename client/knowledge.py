@@ -5,6 +5,7 @@ from typing import Protocol, Unpack
 
 from conceptpath.client.models import Concept, Failure, Mention, Paths, Stats
 from conceptpath.client.requests import PathKeywords
+from conceptpath.client.tasks import Evidence, Question
 
 
 class Knowledge(Protocol):
@@ -21,6 +22,9 @@ class Knowledge(Protocol):
 
     def ground(self, text: str, *, nested: bool = False) -> list[Mention]:
         """The concepts in free text."""
+
+    def evidence(self, questions: Iterable[Question]) -> list[Evidence]:
+        """For each choice of each question, the two glosses and the triple."""
 
     def stats(self) -> Stats:
         """What is loaded, with the fingerprints to key a cache on."""

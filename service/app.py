@@ -12,8 +12,9 @@ from fastapi.responses import RedirectResponse
 from starlette.exceptions import HTTPException
 
 from conceptpath.base.errors import ConceptPathError
-from conceptpath.client import models, requests
+from conceptpath.client import models, requests, tasks
 from conceptpath.service.body_limit import BodyLimit
+from conceptpath.service.evidence import gather_evidence
 from conceptpath.service.path_answers import PathAnswers
 from conceptpath.service.service import Service
 
@@ -65,6 +66,11 @@ def create_app(service: Service) -> FastAPI:
     def ground(query: requests.GroundQuery) -> models.Grounding:
         """The concepts in free text, with their spans."""
         return service.grounding(query)
+
+    @app.post("/evidence", response_model=tasks.EvidenceBatch)
+    def evidence(query: tasks.EvidenceQuery) -> Response:
+        """For each choice of each question, the two glosses and the triple."""
+        return _json(gather_evidence(service.live.current(), query.questions))
 
     @app.post("/walks")
     def walks(query: requests.WalksQuery) -> models.Walks:

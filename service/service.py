@@ -5,7 +5,7 @@ from typing import Unpack
 
 from conceptpath.base.errors import ConceptPathError, GeneratorUnavailable
 from conceptpath.base.settings import Settings
-from conceptpath.client import models, requests
+from conceptpath.client import models, requests, tasks
 from conceptpath.client.knowledge import Knowledge
 from conceptpath.client.requests import PathKeywords, checked
 from conceptpath.graph import relations
@@ -14,6 +14,7 @@ from conceptpath.graph.grounding import ground
 from conceptpath.graph.lookup import Match
 from conceptpath.graph.store import open_store
 from conceptpath.graph.walks import WalkPlan
+from conceptpath.service.evidence import gather_evidence
 from conceptpath.service.generation import Generation
 from conceptpath.service.live_graph import LiveGraph
 from conceptpath.service.path_answers import Json, PathAnswers, look_up, unknown
@@ -83,6 +84,9 @@ class Service(Knowledge):
             for start, end, match in ground(graph.lookup, query.text, query.nested)
         ]
         return models.Grounding(concepts=mentions, graph=graph.fingerprint)
+
+    def evidence(self, questions: Iterable[tasks.Question]) -> list[tasks.Evidence]:
+        return tasks.EvidenceBatch.model_validate(gather_evidence(self.live.current(), list(questions))).results
 
     def walks(self, query: requests.WalksQuery) -> models.Walks:
         graph = self.live.current()

@@ -54,7 +54,6 @@ class Encoder(nn.Module):
         self.model.set_submodule(self._last, nn.Identity())
         self.width: int = last.in_features
         self.labels = nn.Linear(self.width, len(LABELS))
-        """Sentence vector to logits, in the order of `LABELS`."""
         rows = rows_for_labels(config.id2label)
         self.knows_entailment = rows is not None
         with torch.no_grad():
@@ -79,6 +78,11 @@ class Encoder(nn.Module):
         places = {tokens: place for place, tokens in enumerate(distinct)}
         return torch.cat(vectors)[[places[tokens] for tokens in sequences]]
 
+    def logits(self, sentences: Tensor) -> Tensor:
+        """In the order of `LABELS`, and in float32 whatever the precision of the rest."""
+        with torch.autocast(self.device.type, enabled=False):
+            return self.labels(sentences)  # type: ignore[no-any-return]
+
     def train(self, mode: bool = True) -> "Encoder":
         # An adapter has too few weights to need dropout, whose random numbers are slow on a CPU.
         return super().train(mode and self._full)
@@ -102,7 +106,7 @@ class Encoder(nn.Module):
             for module in self.model.modules():
                 if hasattr(module, "cast_input_dtype_enabled"):
                     module.cast_input_dtype_enabled = False
-        for _, value in own:
+        for _, value in (*own, *self.labels.named_parameters()):
             value.data = value.data.float()
             value.requires_grad_()
 
@@ -115,9 +119,8 @@ class Encoder(nn.Module):
 
     def save(self, folder: Path) -> None:
         """As an entailment checkpoint that `transformers` loads by itself."""
-        self.model.config.update(
-            {"id2label": dict(enumerate(LABELS)), "label2id": {n: i for i, n in enumerate(LABELS)}}
-        )
+        self.model.config.id2label = dict(enumerate(LABELS))
+        self.model.config.label2id = {label: row for row, label in enumerate(LABELS)}
         self.model.set_submodule(self._last, self.labels)
         try:
             self.model.save_pretrained(folder)

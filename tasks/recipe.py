@@ -3,13 +3,14 @@
 from dataclasses import dataclass
 
 DEFAULT_ENCODER = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
+DEFAULT_KNOWLEDGE = "triple"
 
 
 @dataclass(frozen=True)
 class Recipe:
     encoder: str = DEFAULT_ENCODER
     epochs: float = 1.0
-    batch_size: int = 16
+    batch_size: int = 8
     learning_rate: float | None = None
     full: bool = False
     seed: int = 0

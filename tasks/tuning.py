@@ -55,6 +55,7 @@ class Tuning:
         self._accelerator = loop.start(recipe.device)
         self.leads: bool = self._accelerator.is_main_process
         self.report = report if self.leads else lambda line: None
+        self.leader_first = self._accelerator.main_process_first
         self._files: list[Path] = []
 
     def new_encoder(self) -> Encoder:
@@ -97,12 +98,13 @@ class Tuning:
 
     def _parameter_groups(self, model: TaskModel) -> list[dict[str, Any]]:
         rate = self.recipe.learning_rate or (FULL_RATE if self.recipe.full else ADAPTER_RATE)
+        # An entailment checkpoint's own head is moved no faster than in full tuning.
+        gentle = not self.recipe.full and model.encoder.knows_entailment
         rates: dict[float, list[nn.Parameter]] = {}
         for name, value in model.named_parameters():
-            # What a checkpoint brings is moved no faster than in full tuning; what starts from nothing, much faster.
-            pretrained = name.startswith("encoder.") and (self.recipe.full or model.encoder.knows_entailment)
-            slowed = 1 if self.recipe.full or "lora_" in name else FULL_RATE / ADAPTER_RATE
-            if value.requires_grad:
-                own = rate * slowed if "lora_" in name or pretrained else rate if "encoder." in name else HEAD_RATE
-                rates.setdefault(own, []).append(value)
+            if not name.startswith("encoder."):
+                rates.setdefault(HEAD_RATE, []).append(value)
+            elif value.requires_grad:
+                slowed = FULL_RATE / ADAPTER_RATE if gentle and "lora_" not in name else 1
+                rates.setdefault(rate * slowed, []).append(value)
         return [{"params": values, "lr": own} for own, values in rates.items()]

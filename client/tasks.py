@@ -1,0 +1,131 @@
+"""What the three tasks are asked, and what they answer."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import BaseModel, Field, model_validator
+
+from conceptpath.base.questions import MAX_CHOICE, MAX_CHOICES, MAX_QUESTION
+from conceptpath.client.requests import Request
+
+MAX_QUESTIONS = 500
+MAX_HYPOTHESIS, MAX_PREMISE, MAX_TURNS = 1000, 100_000, 2000
+MAX_SENTENCE, MAX_SENTENCES = 1000, 200
+NOT_BLANK = r"\S"
+
+
+class Question(Request):
+    question: str = Field(max_length=MAX_QUESTION, pattern=NOT_BLANK)
+    choices: list[Annotated[str, Field(max_length=MAX_CHOICE, pattern=NOT_BLANK)]] = Field(
+        min_length=1, max_length=MAX_CHOICES
+    )
+    question_concept: str | None = Field(
+        default=None, max_length=MAX_CHOICE, description="If absent, the question is grounded from its text."
+    )
+
+
+class EvidenceQuery(Request):
+    questions: list[Question] = Field(max_length=MAX_QUESTIONS)
+
+
+class Triple(BaseModel):
+    head: str
+    relation: str
+    tail: str
+    weight: float
+    text: str
+
+
+class ChoiceEvidence(BaseModel):
+    question_concept: str | None
+    question_gloss: str | None
+    answer_concept: str | None
+    answer_gloss: str | None
+    triple: Triple | None
+
+
+class Evidence(BaseModel):
+    concepts: list[str] = Field(description="Up to five of the question's: the given one, then the most specific.")
+    choices: list[ChoiceEvidence]
+    graph: str
+
+
+class EvidenceBatch(BaseModel):
+    results: list[Evidence]
+
+
+class PooledPath(BaseModel):
+    source: Literal["static", "generated"]
+    text: str
+    in_graph: bool = Field(description="Whether every hop is on record.")
+    attention: float = Field(description="Its share among this choice's paths from the same source.")
+
+
+class ScoredChoice(BaseModel):
+    label: str
+    text: str
+    score: float
+    probability: float
+    evidence: ChoiceEvidence | None = Field(description="Only what the model reads.")
+    paths: list[PooledPath]
+
+
+class Answer(BaseModel):
+    answer: str = Field(description="The label of the best choice.")
+    choices: list[ScoredChoice]
+
+
+class Turn(Request):
+    speaker: str = Field(max_length=100, pattern=NOT_BLANK)
+    text: str = Field(max_length=MAX_PREMISE)
+    acts: list[Annotated[str, Field(max_length=20)]] = Field(
+        default=[], max_length=200, description="Switchboard dialogue acts, for a model that was trained with them."
+    )
+
+
+class EntailmentQuery(Request):
+    hypothesis: str = Field(max_length=MAX_HYPOTHESIS, pattern=NOT_BLANK)
+    dialogue: (
+        Annotated[list[Turn], Field(min_length=1, max_length=MAX_TURNS)]
+        | Annotated[str, Field(max_length=MAX_PREMISE, pattern=NOT_BLANK)]
+    ) = Field(description="Turns, or a transcript of `Name: text` lines.")
+
+    @model_validator(mode="after")
+    def _within_limit(self) -> Self:
+        if isinstance(self.dialogue, list) and sum(len(turn.text) for turn in self.dialogue) > MAX_PREMISE:
+            raise ValueError(f"a dialogue may have {MAX_PREMISE:,} characters")
+        return self
+
+
+class Window(BaseModel):
+    first_turn: int = Field(description="Counted from 0.")
+    last_turn: int
+    probability: float
+
+
+class Entailment(BaseModel):
+    entailed: bool
+    probability: float = Field(description="Of entailment: the highest of any window.")
+    windows: list[Window]
+
+
+class PlausibilityQuery(Request):
+    story: (
+        Annotated[
+            list[Annotated[str, Field(max_length=MAX_SENTENCE, pattern=NOT_BLANK)]],
+            Field(min_length=2, max_length=MAX_SENTENCES),
+        ]
+        | Annotated[str, Field(max_length=MAX_SENTENCE * MAX_SENTENCES)]
+    ) = Field(description="Sentences, or plain text.")
+
+
+class ScoredSentence(BaseModel):
+    text: str
+    conflict: float = Field(description="The chance that it contradicts what came before. 0 for the first.")
+    premise_from: int = Field(description="The first sentence it was read against. Above 0 only in a long story.")
+
+
+class Plausibility(BaseModel):
+    plausible: bool
+    probability: float = Field(description="That the story is plausible.")
+    breakpoint: int = Field(description="Counted from 0, and -1 if the story is plausible.")
+    sentences: list[ScoredSentence]
