@@ -53,6 +53,11 @@ def read_lines(path: Path, advance: Advance | None = None) -> Iterator[str]:
             yield line
 
 
+def kind_of(path: Path) -> str:
+    """The suffix that says what a file holds, zipped or not."""
+    return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
 def sha256(path: Path) -> str:
     try:
         with path.open("rb") as file:

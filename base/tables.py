@@ -4,9 +4,10 @@ import csv
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import chain, islice
 from pathlib import Path
+from typing import Final
 
 from conceptpath.base.errors import BadFile
-from conceptpath.base.files import read_lines
+from conceptpath.base.files import kind_of, read_lines
 from conceptpath.base.progress import Advance
 
 SEPARATORS = ",\t;|"
@@ -14,7 +15,7 @@ TITLE_LINES = 20
 
 
 def is_table(path: Path) -> bool:
-    return path.name.lower().removesuffix(".gz").endswith((".csv", ".tsv", ".txt"))
+    return kind_of(path) in (".csv", ".tsv", ".txt")
 
 
 def read_table(
@@ -23,18 +24,23 @@ def read_table(
     required: int,
     is_row: Callable[[list[str]], bool] = lambda cells: False,
     advance: Advance | None = None,
+    unquoted_if: str | None = None,
 ) -> Iterator[tuple[int, list[str]]]:
     """Each row's line number and its cells in the order of `columns`, which maps names to synonyms.
 
     The first `required` columns must be there. A table may have a title above its header, or no
-    header at all if `is_row` recognises its first line as data.
+    header at all if `is_row` recognises its first line as data. Quotation marks are plain text in a table
+    that has the column `unquoted_if`.
     """
     lines = read_lines(path, advance)
     top = list(islice(lines, TITLE_LINES))
     skipped, separator, header = _find_header(path, top, columns, required, is_row)
     places = [header.index(name) if name in header else None for name in columns]
     needed = max(place or 0 for place in places[:required]) + 1
-    rows = csv.reader(chain(top[skipped:], lines), delimiter=separator, skipinitialspace=True, strict=True)
+    quoting: Final = csv.QUOTE_NONE if unquoted_if in header else csv.QUOTE_MINIMAL
+    rows = csv.reader(
+        chain(top[skipped:], lines), delimiter=separator, quoting=quoting, skipinitialspace=True, strict=True
+    )
     try:
         for row in rows:
             number = skipped + rows.line_num

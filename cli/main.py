@@ -5,7 +5,7 @@ import sys
 import typer
 
 from conceptpath.base.errors import ConceptPathError
-from conceptpath.cli import generator, ingest, paths, qa, serve, walks
+from conceptpath.cli import dialogue, entailment, generator, ingest, paths, qa, serve, story, walks
 
 app = typer.Typer(
     help="Ask how two everyday concepts are connected.",
@@ -20,6 +20,9 @@ app.command()(paths.paths)
 app.command()(serve.serve)
 app.add_typer(generator.app, name="generator")
 app.add_typer(qa.app, name="qa")
+app.add_typer(dialogue.app, name="dialogue")
+app.add_typer(story.app, name="story")
+app.add_typer(entailment.app, name="nli")
 
 
 def main() -> None:

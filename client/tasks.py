@@ -102,7 +102,15 @@ class Window(BaseModel):
     probability: float
 
 
-class Entailment(BaseModel):
+class Verdict(BaseModel):
+    probability: float
+
+    @property
+    def label(self) -> bool:
+        return self.probability >= 0.5
+
+
+class Entailment(Verdict):
     entailed: bool
     probability: float = Field(description="Of entailment: the highest of any window.")
     windows: list[Window]
@@ -124,7 +132,7 @@ class ScoredSentence(BaseModel):
     premise_from: int = Field(description="The first sentence it was read against. Above 0 only in a long story.")
 
 
-class Plausibility(BaseModel):
+class Plausibility(Verdict):
     plausible: bool
     probability: float = Field(description="That the story is plausible.")
     breakpoint: int = Field(description="Counted from 0, and -1 if the story is plausible.")

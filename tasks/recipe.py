@@ -1,9 +1,11 @@
 """How a task's model is tuned. Nothing here needs PyTorch."""
 
 from dataclasses import dataclass
+from typing import Final
 
 DEFAULT_ENCODER = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
 DEFAULT_KNOWLEDGE = "triple"
+DEFAULT_SPEAKERS: Final = "names"
 
 
 @dataclass(frozen=True)
@@ -17,3 +19,7 @@ class Recipe:
     fraction: float = 1.0
     """Of the training file."""
     device: str = "auto"
+
+
+DIALOGUE_RECIPE = Recipe(epochs=2)
+STORY_RECIPE = Recipe(epochs=2, batch_size=16)

@@ -3,7 +3,9 @@
 from collections.abc import Hashable, Sequence
 
 import numpy as np
+from scipy.sparse.csgraph import connected_components
 from sklearn.model_selection import StratifiedGroupKFold
+from sklearn.preprocessing import MultiLabelBinarizer
 
 from conceptpath.base.errors import InvalidRequest
 
@@ -29,3 +31,16 @@ def sample_groups(groups: Sequence[Hashable], size: int) -> set[int]:
         if len(taken) + len(every[group_place]) <= size:
             taken.update(every[group_place])
     return taken
+
+
+def families(given: Sequence[str | None], parts: Sequence[Sequence[str]], least: int) -> list[str]:
+    """Each example's group. One that is given none joins those with which it shares `least` of its parts."""
+    if all(given):
+        return [group or "" for group in given]
+    # A given group counts as that many shared parts, so that its members stay together.
+    marks = [
+        [*(" ".join(part.casefold().split()) for part in own), *(f"\0{n} {group}" for n in range(least) if group)]
+        for group, own in zip(given, parts, strict=True)
+    ]
+    held = MultiLabelBinarizer(sparse_output=True).fit_transform(marks)
+    return [f"\0{family}" for family in connected_components(held @ held.T >= least)[1]]

@@ -1,0 +1,108 @@
+"""`conceptpath dialogue`"""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from typer import Option, Typer, echo
+
+from conceptpath.base.extras import require_models
+from conceptpath.cli.entailment import Checkpoint, Folds, Model, Predictions, Untuned, judged, show_metrics
+from conceptpath.cli.options import Device, Json
+from conceptpath.cli.tuning import Out, with_tuning
+from conceptpath.tasks.recipe import DEFAULT_SPEAKERS, DIALOGUE_RECIPE
+
+if TYPE_CHECKING:
+    from conceptpath.tasks.tuning import Tuning
+
+app = Typer(help="Does a dialogue entail a hypothesis?", no_args_is_help=True, rich_markup_mode=None)
+
+Data = Annotated[Path, Option(help="Dialogues: JSON, XML, or a transcript of `Name: text` lines.")]
+Acts = Annotated[Path | None, Option(help="Dialogue acts, by conversation and turn number.")]
+ActForm = Annotated[Literal["tags", "words"], Option(help="How --acts are shown to the encoder.")]
+Speakers = Annotated[
+    Literal["tags", "names", "resolved"], Option(help='SpeakerA, a name, or a name in place of "I" and "you" too.')
+]
+
+
+@app.command()
+@with_tuning(DIALOGUE_RECIPE)
+def train(
+    tuning: "Tuning",
+    data: Data,
+    out: Out,
+    speakers: Speakers = DEFAULT_SPEAKERS,
+    acts: Acts = None,
+    act_form: ActForm = "words",
+) -> None:
+    """Tune an encoder on dialogues. Run the same command again to resume a stopped run."""
+    from conceptpath.tasks.dialogue.reader import read_dialogues
+    from conceptpath.tasks.dialogue.task import DialogueTask
+    from conceptpath.tasks.entailment import runs
+
+    task = DialogueTask(speakers=speakers, acts=act_form if acts else None)
+    runs.train(tuning, task, read_dialogues(data, True, acts), out)
+
+
+@app.command()
+@with_tuning(DIALOGUE_RECIPE)
+def cross_validate(
+    tuning: "Tuning",
+    data: Data,
+    folds: Folds = 5,
+    untuned: Untuned = False,
+    speakers: Speakers = DEFAULT_SPEAKERS,
+    acts: Acts = None,
+    act_form: ActForm = "words",
+    json: Json = False,
+) -> None:
+    """Train and test on folds that keep each conversation whole."""
+    from conceptpath.tasks.dialogue.reader import read_dialogues
+    from conceptpath.tasks.dialogue.task import DialogueTask
+    from conceptpath.tasks.entailment import runs
+
+    task = DialogueTask(speakers=speakers, acts=act_form if acts else None)
+    figures = runs.cross_validate(tuning, task, read_dialogues(data, True, acts), folds, untuned)
+    if tuning.leads:
+        show_metrics(figures, json)
+
+
+@app.command()
+def evaluate(
+    data: Data,
+    model: Model = None,
+    encoder: Checkpoint = None,
+    acts: Acts = None,
+    device: Device = "auto",
+    json: Json = False,
+) -> None:
+    """Measure a model's accuracy."""
+    require_models()
+    from conceptpath.tasks.dialogue.reader import read_dialogues
+    from conceptpath.tasks.dialogue.task import DialogueTask
+    from conceptpath.tasks.entailment.runs import metrics
+
+    dialogues = read_dialogues(data, True, acts)
+    task, verdicts = judged(DialogueTask(acts="words" if acts else None), model, encoder, device, dialogues)
+    show_metrics(metrics(task, dialogues, verdicts), json)
+
+
+@app.command()
+def predict(
+    data: Data,
+    model: Model = None,
+    encoder: Checkpoint = None,
+    acts: Acts = None,
+    hypothesis: Annotated[str | None, Option(help="For dialogues that have none of their own.")] = None,
+    out: Predictions = Path("predictions.json"),
+    device: Device = "auto",
+) -> None:
+    """Judge a file of dialogues."""
+    require_models()
+    from conceptpath.tasks.dialogue.reader import read_dialogues
+    from conceptpath.tasks.dialogue.task import DialogueTask
+    from conceptpath.tasks.entailment.runs import write_predictions
+
+    dialogues = read_dialogues(data, False, acts, hypothesis)
+    _, verdicts = judged(DialogueTask(acts="words" if acts else None), model, encoder, device, dialogues)
+    write_predictions(out, dialogues, verdicts)
+    echo(f"Wrote {len(verdicts):,} predictions to {out}: {sum(v.entailed for v in verdicts):,} entailed.")

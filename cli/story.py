@@ -1,0 +1,88 @@
+"""`conceptpath story`"""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from typer import Option, Typer, echo
+
+from conceptpath.base.extras import require_models
+from conceptpath.cli.entailment import Checkpoint, Folds, Model, Predictions, Untuned, judged, show_metrics
+from conceptpath.cli.options import Device, Json
+from conceptpath.cli.tuning import Out, with_tuning
+from conceptpath.tasks.recipe import STORY_RECIPE
+
+if TYPE_CHECKING:
+    from conceptpath.tasks.tuning import Tuning
+
+app = Typer(help="Is a story plausible, and if not, where does it break?", no_args_is_help=True, rich_markup_mode=None)
+
+Data = Annotated[Path, Option(help="Stories: the EAT layout, or plain text with one story per paragraph.")]
+Negatives = Annotated[
+    Literal["swap", "replace"] | None, Option(help="Also learn from plausible stories with altered sentences.")
+]
+
+
+@app.command()
+@with_tuning(STORY_RECIPE)
+def train(tuning: "Tuning", data: Data, out: Out, negatives: Negatives = None) -> None:
+    """Tune an encoder on stories. Run the same command again to resume a stopped run."""
+    from conceptpath.tasks.entailment import runs
+    from conceptpath.tasks.story.reader import read_stories
+    from conceptpath.tasks.story.task import StoryTask
+
+    runs.train(tuning, StoryTask(negatives=negatives), read_stories(data, True), out)
+
+
+@app.command()
+@with_tuning(STORY_RECIPE)
+def cross_validate(
+    tuning: "Tuning",
+    data: Data,
+    folds: Folds = 5,
+    untuned: Untuned = False,
+    negatives: Negatives = None,
+    json: Json = False,
+) -> None:
+    """Train and test on folds that keep each story's variants together."""
+    from conceptpath.tasks.entailment import runs
+    from conceptpath.tasks.story.reader import read_stories
+    from conceptpath.tasks.story.task import StoryTask
+
+    figures = runs.cross_validate(tuning, StoryTask(negatives=negatives), read_stories(data, True), folds, untuned)
+    if tuning.leads:
+        show_metrics(figures, json)
+
+
+@app.command()
+def evaluate(
+    data: Data, model: Model = None, encoder: Checkpoint = None, device: Device = "auto", json: Json = False
+) -> None:
+    """Measure a model's accuracy and breakpoint F1."""
+    require_models()
+    from conceptpath.tasks.entailment.runs import metrics
+    from conceptpath.tasks.story.reader import read_stories
+    from conceptpath.tasks.story.task import StoryTask
+
+    stories = read_stories(data, True)
+    task, verdicts = judged(StoryTask(), model, encoder, device, stories)
+    show_metrics(metrics(task, stories, verdicts), json)
+
+
+@app.command()
+def predict(
+    data: Data,
+    model: Model = None,
+    encoder: Checkpoint = None,
+    out: Predictions = Path("predictions.json"),
+    device: Device = "auto",
+) -> None:
+    """Judge a file of stories."""
+    require_models()
+    from conceptpath.tasks.entailment.runs import write_predictions
+    from conceptpath.tasks.story.reader import read_stories
+    from conceptpath.tasks.story.task import StoryTask
+
+    stories = read_stories(data, False)
+    _, verdicts = judged(StoryTask(), model, encoder, device, stories)
+    write_predictions(out, stories, verdicts)
+    echo(f"Wrote {len(verdicts):,} predictions to {out}: {sum(v.plausible for v in verdicts):,} plausible.")
