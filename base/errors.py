@@ -20,9 +20,7 @@ class BadFile(ConceptPathError):
     code = "bad_file"
 
     def __init__(self, file: object, cause: str, place: int | str | None = None) -> None:
-        """`place` is a line's number, or words such as `record 3`."""
-        place = f"line {place:,}" if isinstance(place, int) else place
-        super().__init__(f"{file}, {place}: {cause}" if place else f"{file}: {cause}")
+        super().__init__(f"{file}, {named_place(place)}: {cause}" if place else f"{file}: {cause}")
 
 
 class DownloadFailed(ConceptPathError):
@@ -65,6 +63,10 @@ class StoreUnavailable(ConceptPathError):
 
 class NoGraph(StoreUnavailable):
     code = "no_graph"
+
+
+class GraphReplaced(StoreUnavailable):
+    """Two loads have begun since this graph was opened, so it is being deleted."""
 
 
 class StoreDamaged(StoreUnavailable):
@@ -115,6 +117,11 @@ def error_for(code: str, message: str, suggestions: Sequence[str] = ()) -> Conce
             return kind(message, suggestions)
         kinds.extend(kind.__subclasses__())
     return ConceptPathError(message, suggestions)
+
+
+def named_place(place: int | str | None) -> str | None:
+    """A place in a file is a line's number, or words such as `record 3`."""
+    return f"line {place:,}" if isinstance(place, int) else place
 
 
 def first_line(error: BaseException) -> str:

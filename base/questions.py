@@ -5,8 +5,8 @@ from pathlib import Path
 from string import ascii_lowercase, ascii_uppercase
 from typing import Any, NamedTuple
 
-from conceptpath.base.errors import BadFile, BadRecord, reading
-from conceptpath.base.jsonl import read_records
+from conceptpath.base.errors import BadFile, BadRecord, named_place, reading
+from conceptpath.base.jsonl import read_placed
 from conceptpath.base.tables import is_table, read_table
 
 MAX_QUESTION, MAX_CHOICE, MAX_CHOICES = 2000, 200, len(ascii_uppercase)
@@ -37,20 +37,20 @@ class Question(NamedTuple):
     id: str = ""
     labels: tuple[str, ...] = tuple(ascii_uppercase)
     answer: int | None = None
-    line: int | None = None
+    place: int | str | None = None
 
 
 def read_questions(path: Path, answered: bool = False) -> list[Question]:
     """All of a file's questions. One without an id gets its number in the file."""
     questions: dict[str, Question] = {}
-    for line, record in _table_records(path) if is_table(path) else read_records(path):
-        with reading(path, line):
+    for place, record in _table_records(path) if is_table(path) else read_placed(path):
+        with reading(path, place):
             question = question_of(record)
-            question = question._replace(id=question.id or str(len(questions) + 1), line=line)
+            question = question._replace(id=question.id or str(len(questions) + 1), place=place)
             if answered and question.answer is None:
                 raise BadRecord('the question has no answer. Give its "answerKey", or an "answer" column.')
             if earlier := questions.get(question.id):
-                raise BadRecord(f"the id {question.id!r} is also that of line {earlier.line:,}.")
+                raise BadRecord(f"the id {question.id!r} is also that of {named_place(earlier.place)}.")
         questions[question.id] = question
     if not questions:
         raise BadFile(path, "the file holds no question.")

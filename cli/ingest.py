@@ -22,6 +22,7 @@ def ingest(
     relations: Annotated[str, Option(help="commonsense, all, or a list such as IsA,UsedFor.")] = "commonsense",
     blocklist: Annotated[list[Path] | None, Option(help="More terms to drop, one per line.")] = None,
     starter: Annotated[bool, Option("--starter", help="Load the small model-written starter graph.")] = False,
+    if_empty: Annotated[bool, Option("--if-empty", help="Do nothing if any graph is stored.")] = False,
 ) -> None:
     """Replace the stored graph with these files. With none, download ConceptNet 5.7."""
     from conceptpath.base.settings import Settings
@@ -35,6 +36,9 @@ def ingest(
     try:
         with closing(open_store(settings)) as store:
             stored = store.live()
+            if stored and if_empty:
+                echo(_unchanged(stored))
+                return
             # Real glosses are never traded for the starter's.
             if starter and not wiktionary and not (stored and stored.glossary):
                 wiktionary = str(STARTER_GLOSSES)
@@ -49,10 +53,14 @@ def _summary(record: "GraphRecord") -> str:
     return f"{record.assertions:,} assertions over {record.concepts:,} concepts from {names}"
 
 
+def _unchanged(record: "GraphRecord") -> str:
+    return f"Already loaded: {_summary(record)}. Nothing changed."
+
+
 def _describe(report: "Report", place: str) -> list[str]:
     record, previous = report.record, report.previous
     if not report.changed:
-        return [f"Already loaded: {_summary(record)}. Nothing changed."]
+        return [_unchanged(record)]
     lines = [f"Loaded {_summary(record)} into {place}."]
     if previous:
         lines.append(f"This replaces the stored graph of {_summary(previous)}.")

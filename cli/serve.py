@@ -1,60 +1,33 @@
 """`conceptpath serve`"""
 
-import logging
-import socket
-from contextlib import closing
+from pathlib import Path
 from typing import Annotated
 
 from typer import Option
 
-from conceptpath.base.errors import InvalidRequest, NoGraph
 from conceptpath.cli.options import Device, GeneratorFile, Precision
+from conceptpath.tasks.recipe import DEFAULT_ENCODER
+
+Tuned = Annotated[Path | None, Option(help="A folder from the task's `train`. [default: the untuned checkpoint]")]
 
 
 def serve(
-    host: Annotated[str, Option(help="The service has no authentication: mind who can reach it.")] = "127.0.0.1",
+    host: Annotated[str, Option(help="Any but loopback needs CONCEPTPATH_API_KEY or --no-auth.")] = "127.0.0.1",
     port: Annotated[int, Option(min=0, max=65535, help="0 picks a free one.")] = 8000,
+    no_auth: Annotated[bool, Option("--no-auth", help="With no key set, answer anyone who can connect.")] = False,
+    workers: Annotated[int, Option(min=1, max=256, help="Processes. Each loads its own models.")] = 1,
     generator: GeneratorFile = None,
-    static: Annotated[bool, Option("--static", help="Serve without a generator.")] = False,
+    static: Annotated[bool, Option("--static", help="Load no generator, and no model that is not named.")] = False,
+    qa_model: Annotated[Path | None, Option(help="A folder from `qa train`, for /answer.")] = None,
+    dialogue_model: Tuned = None,
+    story_model: Tuned = None,
     device: Device = "auto",
     precision: Precision = "auto",
+    json_logs: Annotated[bool, Option("--json-logs", help="Log JSON lines, with one for each request.")] = False,
 ) -> None:
     """Answer over HTTP. A new load of the graph is picked up without a restart."""
-    import uvicorn
+    from conceptpath.service.server import Plan, run
+    from conceptpath.service.task_models import ModelFolders
 
-    from conceptpath.base.settings import Settings
-    from conceptpath.generator.jobs import file_in_use
-    from conceptpath.service.app import create_app
-    from conceptpath.service.generation import Generation, start_generation
-    from conceptpath.service.service import SWITCHED_OFF, Service
-
-    log = logging.getLogger("conceptpath")
-    log.addHandler(logging.StreamHandler())
-    log.setLevel(logging.INFO)
-    try:
-        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
-    except OSError as error:
-        raise InvalidRequest(f"Cannot listen on {host}:{port}: {error.strerror}. Choose another --port.") from None
-
-    settings = Settings()
-    file = generator or file_in_use(settings.home)
-    generation = SWITCHED_OFF if static else start_generation(file, device, precision)
-    with listener, closing(Service(settings, generation)) as service:
-        if service.live.failure and not isinstance(service.live.failure, NoGraph):
-            raise service.live.failure
-        # What the user chose has to work. The ready generator loads while static paths are already served.
-        if not isinstance(generation, Generation):
-            log.info("Static paths only. %s", generation.message)
-        elif generation.is_default:
-            generation.loaded.add_done_callback(
-                lambda done: log.warning("Static paths only. %s", done.exception()) if done.exception() else None
-            )
-        else:
-            generation.loaded.result()
-        service.live.watch()
-        shown = f"[{host}]" if ":" in host else host
-        log.info("Listening on http://%s:%s", shown, listener.getsockname()[1])
-        config = uvicorn.Config(
-            create_app(service), log_level="warning", access_log=False, timeout_graceful_shutdown=30
-        )
-        uvicorn.Server(config).run([listener])
+    models = ModelFolders(qa_model, dialogue_model, story_model, None if static else DEFAULT_ENCODER)
+    run(Plan(static, generator, device, precision, models, no_auth, json_logs), host, port, workers)

@@ -1,6 +1,7 @@
 """The HTTP client."""
 
 import json
+import os
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, Self, Unpack
 from urllib.parse import quote
@@ -8,10 +9,10 @@ from urllib.parse import quote
 import httpx
 from pydantic import ValidationError
 
-from conceptpath.base.errors import ServiceUnreachable, StoreUnavailable, first_line
+from conceptpath.base.errors import InvalidRequest, ServiceUnreachable, StoreUnavailable, first_line
 from conceptpath.client import models, tasks
 from conceptpath.client.knowledge import Knowledge
-from conceptpath.client.requests import MAX_BODY_BYTES, MAX_PAIRS, Model, PathKeywords
+from conceptpath.client.requests import MAX_BODY_BYTES, MAX_PAIRS, Model, PathKeywords, checked_key
 
 
 def _in_parts(items: Iterable[dict[str, Any]], most: int) -> Iterator[list[dict[str, Any]]]:
@@ -31,8 +32,16 @@ def _in_parts(items: Iterable[dict[str, Any]], most: int) -> Iterator[list[dict[
 class Client(Knowledge):
     """A ConceptPath service. Failures are raised as subclasses of `ConceptPathError`."""
 
-    def __init__(self, url: str = "http://127.0.0.1:8000", *, timeout: float = 300) -> None:
-        self._http = httpx.Client(base_url=url, timeout=httpx.Timeout(timeout, connect=5))
+    def __init__(self, url: str = "http://127.0.0.1:8000", *, api_key: str | None = None, timeout: float = 300) -> None:
+        """The key defaults to CONCEPTPATH_API_KEY."""
+        key = os.environ.get("CONCEPTPATH_API_KEY", "") if api_key is None else api_key
+        headers = {b"Authorization": f"Bearer {checked_key(key)}".encode()} if key else {}
+        try:
+            self._http = httpx.Client(base_url=url, headers=headers, timeout=httpx.Timeout(timeout, connect=5))
+        except httpx.InvalidURL as error:
+            raise InvalidRequest(f"The service's URL is malformed: {first_line(error)}.") from None
+        if self._http.base_url.scheme not in ("http", "https"):
+            raise InvalidRequest("The service's URL has to start with http:// or https://.")
 
     def paths(self, head: str, tail: str, **options: Unpack[PathKeywords]) -> models.Paths:
         return self._call(models.Paths, "GET", "/paths", params={"head": head, "tail": tail, **options})

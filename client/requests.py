@@ -1,5 +1,6 @@
 """What a request may ask for. Every limit is stated and checked here."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, Literal, TypedDict, TypeVar
 
@@ -88,14 +89,21 @@ class WalksQuery(Request):
     starts: list[str] | None = Field(None, min_length=1, max_length=1000, description="Concepts to start from.")
 
 
+def checked_key(key: str) -> str:
+    """Checked here, because an HTTP library's own complaint would quote it."""
+    if not re.fullmatch(r"[!-~]+", key := key.strip()):
+        raise InvalidRequest("An API key may have only ASCII letters, digits and punctuation.")
+    return key
+
+
 def invalid(errors: Sequence[Mapping[str, Any]]) -> InvalidRequest:
     places = (".".join(str(part) for part in error["loc"] if part not in ("body", "query")) for error in errors)
     causes = [f"{place or 'body'}: {error['msg']}" for place, error in zip(places, errors[:3], strict=False)]
     return InvalidRequest(f"{'; '.join(causes)}.")
 
 
-def checked(model: type[Model], **fields: Any) -> Model:
+def checked(model: type[Model], /, **fields: Any) -> Model:
     try:
-        return model(**fields)
+        return model.model_validate(fields)
     except ValidationError as error:
         raise invalid(error.errors()) from None

@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 from neo4j.exceptions import AuthError, DriverError, Neo4jError
 
-from conceptpath.base.errors import InvalidRequest, StoreDamaged, StoreUnavailable, first_line
+from conceptpath.base.errors import GraphReplaced, InvalidRequest, StoreDamaged, StoreUnavailable, first_line
 from conceptpath.base.progress import Advance, progress
 from conceptpath.cypher import query, statements
 from conceptpath.graph.record import GraphRecord, parse_record
@@ -36,7 +36,11 @@ class Neo4jReader:
         self._graph = graph
 
     def run(self, name: str, statement: int = 0, /, **parameters: Any) -> pa.Table:
-        return self._store.read(name, statement, graph=self._graph, **parameters)
+        rows = self._store.read(name, statement, graph=self._graph, **parameters)
+        # Asked afterwards: if the graph is still kept, none of these rows had been deleted.
+        if not len(self._store.read("kept", graph=self._graph)):
+            raise GraphReplaced(f"{self._store.place}: the graph was replaced while it was being read. Try again.")
+        return rows
 
 
 class Neo4jStore:
@@ -56,8 +60,9 @@ class Neo4jStore:
                 auth=auth,
                 connection_timeout=5,
                 connection_acquisition_timeout=10,
-                # One retry, after a second. The driver would go on for 30 s, where a prompt 503 serves better.
-                max_transaction_retry_time=0.5,
+                # Two quick retries. The driver would go on for 30 s, where a prompt 503 serves better.
+                max_transaction_retry_time=0.2,
+                initial_retry_delay=0.1,
                 notifications_min_severity="OFF",
                 telemetry_disabled=True,
             )

@@ -39,8 +39,7 @@ def open_store(settings: Settings) -> Store:
     if settings.neo4j_uri:
         from conceptpath.graph.neo4j_store import Neo4jStore
 
-        password = settings.neo4j_password and settings.neo4j_password.get_secret_value()
-        return Neo4jStore(settings.neo4j_uri, (settings.neo4j_user, password) if password else None)
+        return Neo4jStore(settings.neo4j_uri, settings.neo4j_auth())
     from conceptpath.graph.ladybug_store import LadybugStore
 
     return LadybugStore(settings.home / "graphs")

@@ -1,128 +1,86 @@
-"""The HTTP routes."""
+"""The application: its routes, behind the guards, and its pages."""
 
-import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, closing
 from importlib.metadata import version
-from typing import Annotated, Any
+from pathlib import Path
+from typing import Any
 
-import orjson
-from fastapi import FastAPI, Query, Request, Response
-from fastapi.concurrency import run_in_threadpool
+from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import RedirectResponse
+from fastapi.responses import FileResponse
+from fastapi.staticfiles import StaticFiles
+from fastapi_offline import FastAPIOffline
 from starlette.exceptions import HTTPException
 
 from conceptpath.base.errors import ConceptPathError
-from conceptpath.client import models, requests, tasks
+from conceptpath.client import models, requests
+from conceptpath.service import routes
+from conceptpath.service.admission import OPEN_ROUTES, Admission
 from conceptpath.service.body_limit import BodyLimit
-from conceptpath.service.evidence import gather_evidence
-from conceptpath.service.path_answers import PathAnswers
+from conceptpath.service.monitoring import Monitoring
+from conceptpath.service.responses import failure, json
 from conceptpath.service.service import Service
+from conceptpath.service.task_models import TaskModels
 
-FAILURES: dict[int | str, dict[str, Any]] = {
-    status: {"model": models.Failure} for status in (400, 404, 413, 422, 429, 503)
-}
+EXPLORER = Path(__file__).with_name("explorer")
+OWN_FILES_ONLY = {"Content-Security-Policy": "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'"}
+FAILURES = {status: {"model": models.Failure} for status in (400, 401, 404, 413, 422, 429, 503)}
 
 
-def create_app(service: Service) -> FastAPI:
-    app = FastAPI(
+def create_app(service: Service, task_models: TaskModels, key: str | None, local_only: bool) -> FastAPI:
+    @asynccontextmanager
+    async def lifespan(app: FastAPI) -> AsyncIterator[None]:
+        with closing(service), closing(task_models):
+            yield
+
+    app = FastAPIOffline(
         title="ConceptPath",
         summary="How two everyday concepts are connected.",
         version=version("conceptpath"),
         responses=FAILURES,
+        lifespan=lifespan,
         redoc_url=None,
+        static_url="/swagger",
+        swagger_ui_parameters={"validatorUrl": None},
     )
-    app.add_middleware(BodyLimit, limit=requests.MAX_BODY_BYTES, refuse=_failure)
-
-    @app.get("/paths", response_model=models.Paths)
-    async def paths(query: Annotated[requests.PathsQuery, Query()]) -> Response:
-        """Retrieved and generated paths from `head` to `tail`."""
-        pair = [(query.head, query.tail)]
-        # Up to three hops, a search takes less time than handing it to a thread would.
-        quick = query.max_hops <= 3
-        answers = (
-            service.begin_paths(pair, query) if quick else await run_in_threadpool(service.begin_paths, pair, query)
-        )
-        await _generated(answers)
-        return _json(answers.only())
-
-    @app.post("/paths/batch", response_model=models.Batch)
-    async def paths_batch(query: requests.BatchQuery) -> Response:
-        """The same for many pairs, in order. A pair that fails has an error in its own slot."""
-        answers = await run_in_threadpool(service.begin_paths, [(p.head, p.tail) for p in query.pairs], query)
-        await _generated(answers)
-        return await run_in_threadpool(lambda: _json({"results": answers.finish()}))
-
-    @app.get("/concepts")
-    def complete(query: Annotated[requests.CompletionQuery, Query()]) -> models.Completions:
-        """The best-connected concepts that start with `prefix`."""
-        return service.complete(query)
-
-    @app.get("/concepts/{text:path}")
-    def concept(text: str, query: Annotated[requests.EdgesQuery, Query()]) -> models.Concept:
-        """A concept's gloss, and a page of its edges, heaviest first."""
-        return service.describe(text, query)
-
-    @app.post("/ground")
-    def ground(query: requests.GroundQuery) -> models.Grounding:
-        """The concepts in free text, with their spans."""
-        return service.grounding(query)
-
-    @app.post("/evidence", response_model=tasks.EvidenceBatch)
-    def evidence(query: tasks.EvidenceQuery) -> Response:
-        """For each choice of each question, the two glosses and the triple."""
-        return _json(gather_evidence(service.live.current(), query.questions))
-
-    @app.post("/walks")
-    def walks(query: requests.WalksQuery) -> models.Walks:
-        """Seeded random walks."""
-        return service.walks(query)
-
-    @app.get("/health")
-    async def health() -> models.Status:
-        """The process is up."""
-        return models.Status()
-
-    @app.get("/ready", response_model=models.Status)
-    async def ready() -> models.Status | Response:
-        """A graph is loaded, and the store answered within the last second or so."""
-        return _failure(failure) if (failure := service.live.failure) else models.Status()
-
-    @app.get("/stats")
-    async def stats() -> models.Stats:
-        """The graph and the generator in use."""
-        return service.stats()
+    docs = list(app.router.routes)
+    routes.add_paths(app, service)
+    routes.add_graph(app, service)
+    routes.add_tasks(app, task_models)
+    routes.add_operations(app, service)
+    # Routes are tried in order, so the busiest go first.
+    app.router.routes[:] = [*app.router.routes[len(docs) :], *docs]
+    app.mount("/explorer", StaticFiles(directory=EXPLORER))
+    app.add_middleware(BodyLimit, limit=requests.MAX_BODY_BYTES)
+    app.add_middleware(Admission, key=key, local_only=local_only)
+    app.add_middleware(Monitoring)
 
     @app.get("/", include_in_schema=False)
-    async def index() -> Response:
-        return RedirectResponse("docs")
+    async def explorer() -> Response:
+        return FileResponse(EXPLORER / "index.html", headers=OWN_FILES_ONLY)
 
     @app.exception_handler(ConceptPathError)
     async def on_error(request: Request, error: ConceptPathError) -> Response:
-        return _failure(error)
+        return failure(error)
 
     @app.exception_handler(RequestValidationError)
     async def on_invalid(request: Request, error: RequestValidationError) -> Response:
-        return _failure(requests.invalid(error.errors()))
+        return failure(requests.invalid(error.errors()))
 
     @app.exception_handler(HTTPException)
     async def on_http_error(request: Request, error: HTTPException) -> Response:
         body = models.Failure.of(ConceptPathError(f"{error.detail}.")).model_dump()
-        return _json(body, error.status_code, error.headers)
+        return json(body, error.status_code, error.headers)
 
+    if key:
+        _declare_key(app.openapi())
     return app
 
 
-async def _generated(answers: PathAnswers) -> None:
-    """Wait for the generator without holding a thread that other requests need."""
-    if waiting := {future for future in answers.pending if not future.done()}:
-        await asyncio.gather(*map(asyncio.wrap_future, waiting), return_exceptions=True)
-
-
-def _json(body: Any, status: int = 200, headers: Any = None) -> Response:
-    return Response(orjson.dumps(body), status, headers, "application/json")
-
-
-def _failure(error: ConceptPathError) -> Response:
-    return _json(
-        models.Failure.of(error).model_dump(), error.status, {"Retry-After": "1"} if error.status == 429 else None
-    )
+def _declare_key(schema: dict[str, Any]) -> None:
+    """So that /docs offers to send it."""
+    schema["components"]["securitySchemes"] = {"key": {"type": "http", "scheme": "bearer"}}
+    for route in schema["paths"].keys() - OPEN_ROUTES:
+        for operation in schema["paths"][route].values():
+            operation["security"] = [{"key": []}]

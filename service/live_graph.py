@@ -2,52 +2,81 @@
 
 import logging
 import threading
+import time
+from collections.abc import Callable
 from pathlib import Path
+from typing import TypeVar
 
-from conceptpath.base.errors import ConceptPathError
+from conceptpath.base.errors import ConceptPathError, GraphReplaced, StoreUnavailable
 from conceptpath.graph.graph import Graph
 from conceptpath.graph.store import Store
 
-POLL_SECONDS = 1.0
+POLL_SECONDS = 0.5
+# A store that is frozen or cut off gives no error until the network does, minutes later.
+SILENT_SECONDS = 5
 
 log = logging.getLogger("conceptpath")
+Result = TypeVar("Result")
 
 
 class LiveGraph:
     def __init__(self, store: Store, home: Path) -> None:
         self.store, self._home = store, home
         self._graph: Graph | None = None
-        self._stopped = threading.Event()
-        self.failure: ConceptPathError | None = None
-        """What went wrong at the last look at the store."""
+        self._stopped, self._refreshing = threading.Event(), threading.Lock()
+        self._failure: ConceptPathError | None = None
+        self._asked_at: float | None = None
         self.refresh()
 
+    @property
+    def failure(self) -> ConceptPathError | None:
+        """What went wrong at the last look at the store."""
+        if (asked_at := self._asked_at) and time.monotonic() - asked_at > SILENT_SECONDS:
+            return StoreUnavailable(f"{self.store.place} is not answering.")
+        return self._failure
+
     def current(self) -> Graph:
+        """For what the index answers alone. That goes on while the store is down."""
         if self._graph:
             return self._graph
         assert self.failure
         raise type(self.failure)(self.failure.message)
 
-    def refresh(self) -> None:
+    def query(self, work: Callable[[Graph], Result]) -> Result:
+        """For what needs the store. It is refused at once while that is known to be down."""
+        if type(failure := self.failure) is StoreUnavailable:
+            raise StoreUnavailable(failure.message)
         try:
-            record = self.store.live()
-            if not self._graph or not record or record.name != self._graph.record.name:
-                graph = Graph(self.store, self._home, record)
-                graph.finder  # noqa: B018 - made ready before requests can see the graph
-                self._graph = graph
-                log.info(
-                    "Answering from graph %s, of %s assertions.", graph.fingerprint, f"{graph.record.assertions:,}"
-                )
-            self.failure = None
-        except ConceptPathError as error:
-            self.failure = error
+            return work(self.current())
+        except GraphReplaced:
+            self.refresh()
+            return work(self.current())
+
+    def refresh(self) -> None:
+        with self._refreshing:
+            try:
+                self._asked_at = time.monotonic()
+                try:
+                    record = self.store.live()
+                finally:
+                    self._asked_at = None
+                if not self._graph or not record or record.name != self._graph.record.name:
+                    graph = Graph(self.store, self._home, record)
+                    graph.finder  # noqa: B018 - made ready before requests can see the graph
+                    self._graph = graph
+                    log.info(
+                        "Answering from graph %s, of %s assertions.", graph.fingerprint, f"{graph.record.assertions:,}"
+                    )
+                self._failure = None
+            except ConceptPathError as error:
+                self._failure = error
 
     def watch(self) -> None:
         def poll() -> None:
             reported = None
             while True:
-                if (message := self.failure and self.failure.message) and message != reported:
-                    log.warning(message)
+                if (message := self.failure and self.failure.message) != reported:
+                    log.warning(message or "The store answers.")
                 reported = message
                 if self._stopped.wait(POLL_SECONDS):
                     return

@@ -48,21 +48,7 @@ class Service(Knowledge):
         return self.describe(text, query)
 
     def describe(self, text: str, query: requests.EdgesQuery) -> models.Concept:
-        graph = self.live.current()
-        term, match = _known(graph, text, "concept")
-        name, allowed = term["concept"], relations.choose(graph.relations, query.relations, query.exclude)
-        edges = [
-            models.Edge(**edge._asdict(), text=relations.sentence([name, edge.concept], [edge]))
-            for edge in graph.edges(match.concept, allowed, query.offset, query.limit)
-        ]
-        return models.Concept(
-            **term,
-            forms=list(map(graph.lookup.name, match.forms[1:])),
-            gloss=graph.glosses([name])[0],
-            edges=edges,
-            total=graph.edge_count(match.concept, allowed),
-            graph=graph.fingerprint,
-        )
+        return self.live.query(lambda graph: _describe(graph, text, query))
 
     def complete(self, query: requests.CompletionQuery) -> models.Completions:
         lookup = self.live.current().lookup
@@ -86,19 +72,13 @@ class Service(Knowledge):
         return models.Grounding(concepts=mentions, graph=graph.fingerprint)
 
     def evidence(self, questions: Iterable[tasks.Question]) -> list[tasks.Evidence]:
-        return tasks.EvidenceBatch.model_validate(gather_evidence(self.live.current(), list(questions))).results
+        return tasks.EvidenceBatch.model_validate(self.gather(list(questions))).results
+
+    def gather(self, questions: Sequence[tasks.Question]) -> Json:
+        return self.live.query(lambda graph: gather_evidence(graph, questions))
 
     def walks(self, query: requests.WalksQuery) -> models.Walks:
-        graph = self.live.current()
-        starts = [form for text in query.starts or () for form in _known(graph, text, "start")[1].forms]
-        walks = [
-            {
-                "concepts": walk[::2],
-                "hops": [{"relation": n, "inverse": i} for n, i in map(relations.parse_written, walk[1::2])],
-            }
-            for walk in graph.walks(WalkPlan(query.count, query.seed, query.shares, query.holdout, starts or None))
-        ]
-        return models.Walks.model_validate({"walks": walks, "graph": graph.fingerprint})
+        return self.live.query(lambda graph: _walks(graph, query))
 
     def stats(self) -> models.Stats:
         record = self.live.current().record
@@ -125,6 +105,35 @@ class Service(Knowledge):
         if error := self.generation.loaded.exception():
             return models.GeneratorStats(state="absent", reason=str(error))
         return models.GeneratorStats(state="ready", **self.generation.loaded.result()._asdict())
+
+
+def _describe(graph: Graph, text: str, query: requests.EdgesQuery) -> models.Concept:
+    term, match = _known(graph, text, "concept")
+    name, allowed = term["concept"], relations.choose(graph.relations, query.relations, query.exclude)
+    edges = [
+        models.Edge(**edge._asdict(), text=relations.sentence([name, edge.concept], [edge]))
+        for edge in graph.edges(match.concept, allowed, query.offset, query.limit)
+    ]
+    return models.Concept(
+        **term,
+        forms=list(map(graph.lookup.name, match.forms[1:])),
+        gloss=graph.glosses([name])[0],
+        edges=edges,
+        total=graph.edge_count(match.concept, allowed),
+        graph=graph.fingerprint,
+    )
+
+
+def _walks(graph: Graph, query: requests.WalksQuery) -> models.Walks:
+    starts = [form for text in query.starts or () for form in _known(graph, text, "start")[1].forms]
+    walks = [
+        {
+            "concepts": walk[::2],
+            "hops": [{"relation": n, "inverse": i} for n, i in map(relations.parse_written, walk[1::2])],
+        }
+        for walk in graph.walks(WalkPlan(query.count, query.seed, query.shares, query.holdout, starts or None))
+    ]
+    return models.Walks.model_validate({"walks": walks, "graph": graph.fingerprint})
 
 
 def _known(graph: Graph, text: str, role: str) -> tuple[Json, Match]:

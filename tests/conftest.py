@@ -60,3 +60,17 @@ def data():
     if not (folder := os.environ.get("CONCEPTPATH_TEST_DATA")):
         pytest.skip("CONCEPTPATH_TEST_DATA does not name a folder of real data")
     return Path(folder).resolve()
+
+
+@pytest.fixture(scope="session")
+def tiny(tmp_path_factory):
+    from tests.encoders import write_tiny_encoder
+
+    return write_tiny_encoder(tmp_path_factory.mktemp("tiny"))
+
+
+@pytest.fixture(scope="session")
+def tiny_checkpoint(tmp_path_factory):
+    from tests.encoders import write_tiny_encoder
+
+    return write_tiny_encoder(tmp_path_factory.mktemp("nli"), labels=["CONTRADICTION", "NEUTRAL", "ENTAILMENT"])

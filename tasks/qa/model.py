@@ -61,7 +61,7 @@ class QaModel(TaskModel):
     ) -> list[Example]:
         examples = []
         for question, known in zip(questions, facts, strict=True):
-            with reading(file, question.line):
+            with reading(file, question.place):
                 tokens = [
                     choice_tokens(self.encoder.joiner, question.stem, choice, choice_facts.evidence)
                     for choice, choice_facts in zip(question.choices, known, strict=True)

@@ -1,0 +1,48 @@
+"""Who is let in, and how many at once."""
+
+from hmac import compare_digest
+
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from conceptpath.base.errors import ConceptPathError, QueueFull, Unauthorized
+from conceptpath.service.responses import failure
+
+MAX_IN_FLIGHT = 512
+OPEN_ROUTES = frozenset({"/health", "/ready", "/", "/docs", "/openapi.json"})
+OPEN_FOLDERS = ("/explorer/", "/swagger/")
+
+
+class Admission:
+    def __init__(self, app: ASGIApp, key: str | None, local_only: bool) -> None:
+        """`local_only` refuses public host names: a web page could point its own at loopback, and read the graph."""
+        self._app, self._key, self._local_only = app, key and key.encode(), local_only and not key
+        self._in_flight = 0
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http" or scope["path"] in OPEN_ROUTES or scope["path"].startswith(OPEN_FOLDERS):
+            return await self._app(scope, receive, send)
+        if error := self._refusal(dict(scope["headers"])):
+            return await failure(error)(scope, receive, send)
+        self._in_flight += 1
+        try:
+            await self._app(scope, receive, send)
+        finally:
+            self._in_flight -= 1
+
+    def _refusal(self, headers: dict[bytes, bytes]) -> ConceptPathError | None:
+        if self._key:
+            scheme, _, token = headers.get(b"authorization", b"").partition(b" ")
+            offered = (token.strip() if scheme.lower() == b"bearer" else b"", headers.get(b"x-api-key", b""))
+            if not any(compare_digest(key, self._key) for key in offered):
+                return Unauthorized("This service needs its API key, as `Authorization: Bearer KEY`.")
+        if self._local_only and not _is_local(headers.get(b"host", b"")):
+            return Unauthorized("To be reached under this name, the service needs CONCEPTPATH_API_KEY or --no-auth.")
+        if self._in_flight >= MAX_IN_FLIGHT:
+            return QueueFull(f"{MAX_IN_FLIGHT} requests are being answered. Try again shortly.")
+        return None
+
+
+def _is_local(host: bytes) -> bool:
+    """An address, or a name that no public DNS has."""
+    name = host.lower().partition(b":")[0].rstrip(b".")
+    return b"." not in name or name.endswith(b".localhost") or name.replace(b".", b"").isdigit()

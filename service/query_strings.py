@@ -1,0 +1,26 @@
+"""A model from a query string. FastAPI's own way takes longer than a path search does."""
+
+from typing import Any
+from urllib.parse import parse_qs
+
+from pydantic import BaseModel
+from starlette.requests import Request
+
+from conceptpath.client.requests import Model, RelationChoice, checked
+
+LISTS = frozenset(RelationChoice.model_fields)
+
+
+def parsed(model: type[Model], request: Request) -> Model:
+    given = parse_qs(request.scope["query_string"].decode(errors="replace"), keep_blank_values=True)
+    return checked(model, **{name: values if name in LISTS else values[-1] for name, values in given.items()})
+
+
+def documented(model: type[BaseModel]) -> dict[str, Any]:
+    schema = model.model_json_schema()
+    parameters = [
+        {"name": name, "in": "query", "required": name in schema["required"], "schema": field}
+        | ({"description": field["description"]} if "description" in field else {})
+        for name, field in schema["properties"].items()
+    ]
+    return {"parameters": parameters}
