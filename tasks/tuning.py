@@ -60,7 +60,8 @@ class Tuning:
 
     def new_encoder(self) -> Encoder:
         set_seed(self.recipe.seed)
-        return Encoder(self.recipe.encoder, str(self._accelerator.device), self.recipe.full)
+        device = self._accelerator.device
+        return Encoder(self.recipe.encoder, "cpu" if device.type == "cpu" else str(device), self.recipe.full)
 
     def tune(
         self, model: TaskModel, examples: Sequence[Example], score: Callable[[], loop.Score] | None, identity: str = ""

@@ -6,7 +6,8 @@ import shutil
 import socket
 import subprocess
 import time
-from contextlib import contextmanager
+from collections.abc import Callable
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -43,6 +44,23 @@ class NoNeo4j(Exception):
 class Server(NamedTuple):
     uri: str
     password: str
+    stopped: Callable | None = None
+    """A context manager, inside which the server is down."""
+
+    def run(self, database, query, **parameters):
+        with self.driver() as driver, driver.session(database=database) as session:
+            session.run(query, parameters).consume()
+
+    def change_password(self, new):
+        self.run("system", "ALTER CURRENT USER SET PASSWORD FROM $old TO $new", old=self.password, new=new)
+
+    @contextmanager
+    def with_password(self, password):
+        self.change_password(password)
+        try:
+            yield
+        finally:
+            self._replace(password=password).change_password(self.password)
 
     def driver(self):
         return neo4j.GraphDatabase.driver(self.uri, auth=("neo4j", self.password), notifications_min_severity="OFF")
@@ -102,24 +120,31 @@ def _from_jars(jars, home, password, gigabytes):
         *("-cp", f"{jars}{os.sep}*", "org.neo4j.server.CommunityEntryPoint"),
         *(f"--home-dir={home}", f"--config-dir={home / 'conf'}", "--console-mode"),
     ]
-    with (home / "console.log").open("w") as log:
-        process = subprocess.Popen(command, stdout=log, stderr=log, stdin=subprocess.DEVNULL)
-    try:
+    processes = []
+
+    def start(until):
+        with (home / "console.log").open("w") as log:
+            processes.append(subprocess.Popen(command, stdout=log, stderr=log, stdin=subprocess.DEVNULL))
         deadline = time.monotonic() + 180
-        while not _password_set(server):
-            if process.poll() is not None or time.monotonic() > deadline:
+        while True:
+            with suppress(neo4j.exceptions.ServiceUnavailable, neo4j.exceptions.TransientError):
+                return until()
+            if processes[-1].poll() is not None or time.monotonic() > deadline:
                 raise NoNeo4j(f"Neo4j did not start: {(home / 'console.log').read_text()[-500:]}")
             time.sleep(0.3)
-        yield server
-    finally:
-        process.kill()
-        process.wait()
 
+    @contextmanager
+    def stopped():
+        processes[-1].terminate()
+        processes[-1].wait()
+        try:
+            yield
+        finally:
+            start(lambda: server.run("neo4j", "RETURN 1"))
 
-def _password_set(server):
     try:
-        with server._replace(password="neo4j").driver() as driver, driver.session(database="system") as session:
-            session.run("ALTER CURRENT USER SET PASSWORD FROM 'neo4j' TO $new", new=server.password).consume()
-    except (neo4j.exceptions.ServiceUnavailable, neo4j.exceptions.TransientError):
-        return False
-    return True
+        start(lambda: server._replace(password="neo4j").change_password(password))
+        yield server._replace(stopped=stopped)
+    finally:
+        processes[-1].kill()
+        processes[-1].wait()

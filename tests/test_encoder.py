@@ -27,6 +27,10 @@ def tokens_of(encoder, pairs):
     return [encoder.joiner.join([encoder.joiner.ids(text) for text in pair]) for pair in pairs]
 
 
+def stock_inputs(name, pairs):
+    return AutoTokenizer.from_pretrained(name)(pairs, padding=True, return_tensors="pt", return_token_type_ids=True)
+
+
 def write_corpus(folder):
     words = {"entailment": "yes", "neutral": "maybe", "contradiction": "no"}
     rows = [{"premise": f"Fact {n}.", "hypothesis": w, "label": name} for n in range(40) for name, w in words.items()]
@@ -39,7 +43,7 @@ def test_the_encoder_computes_what_transformers_does_whatever_the_label_order(fa
     monkeypatch.setattr(encoder_module, "has_bfloat16", lambda device: False)
     name = write_tiny_encoder(tmp_path, family, ["contradiction", "entailment", "neutral"], window=512)
     pairs = [*PAIRS, ("very " * 400, "long")]
-    inputs = AutoTokenizer.from_pretrained(name)(pairs, padding=True, return_tensors="pt")
+    inputs = stock_inputs(name, pairs)
     wanted = AutoModelForSequenceClassification.from_pretrained(name)(**inputs).logits[:, [1, 2, 0]]
     encoder = Encoder(name, "cpu")
     torch.testing.assert_close(encoder.logits(encoder(tokens_of(encoder, pairs))), wanted, atol=1e-4, rtol=1e-3)
@@ -66,8 +70,8 @@ def test_a_users_separator_stays_text(tiny):
 def test_nli_training_gives_a_checkpoint_that_transformers_loads(family, full, tmp_path):
     base = write_tiny_encoder(tmp_path / "base", family)
     train_nli(tuning(tmp_path, base, epochs=4, full=full), [write_corpus(tmp_path)], out := tmp_path / "nli")
-    model, tokenizer = AutoModelForSequenceClassification.from_pretrained(out), AutoTokenizer.from_pretrained(out)
-    inputs = tokenizer(["Fact 50."] * 3, ["no", "yes", "maybe"], return_tensors="pt", padding=True)
+    model = AutoModelForSequenceClassification.from_pretrained(out)
+    inputs = stock_inputs(out, [("Fact 50.", word) for word in ("no", "yes", "maybe")])
     guesses = [model.config.id2label[row] for row in model(**inputs).logits.argmax(1).tolist()]
     assert guesses == ["contradiction", "entailment", "neutral"]
     assert Encoder(str(out)).knows_entailment and (out / "curve.png").read_bytes().startswith(b"\x89PNG")

@@ -239,7 +239,8 @@ assert "torch" not in sys.modules
 
 
 def test_the_public_names():
-    models = "Concept Edge Failure Hop Mention Path Paths Stats Term Walk Answer Entailment Evidence Plausibility Question Turn"
+    models = "Concept Edge Failure Hop Mention Path Paths Stats Term Walk"
+    models += " Answer Entailment Evidence Plausibility Question Turn"
     errors = "BodyTooLarge GeneratorUnavailable InvalidRequest QueueFull ServiceUnreachable"
     errors += " StoreUnavailable UnknownConcept ModelUnavailable Unauthorized"
     assert set(public.__all__) == {"Client", "Knowledge", "ConceptPathError", *models.split(), *errors.split()}
