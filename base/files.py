@@ -37,7 +37,7 @@ def open_bytes(path: Path, advance: Advance | None = None) -> Iterator[BinaryIO]
             yield cast(BinaryIO, igzip.open(stream) if stream.peek(2)[:2] == GZIP_MAGIC else stream)
     except EOFError:
         raise BadFile(path, "the gzip file is truncated. Download or compress it again.") from None
-    except (igzip.BadGzipFile, isal_zlib.error) as error:
+    except (igzip.BadGzipFile, isal_zlib.error) as error:  # type: ignore[misc]
         raise BadFile(path, f"the gzip file is damaged ({first_line(error)}). Fetch it again.") from None
     except OSError as error:
         raise BadFile(path, f"cannot be read: {error.strerror or error}.") from None

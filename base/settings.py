@@ -28,4 +28,4 @@ class Settings(BaseSettings):
         if self.neo4j_auth_file:
             user, _, password = self.neo4j_auth_file.read_text("utf-8-sig").strip().partition("/")
             return user, password
-        return self.neo4j_password and (self.neo4j_user, self.neo4j_password.get_secret_value())
+        return (self.neo4j_user, self.neo4j_password.get_secret_value()) if self.neo4j_password else None

@@ -3,13 +3,15 @@
 import argparse
 import os
 import random
+import subprocess
 import tempfile
 import time
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 import networkx
 import numpy as np
+import psutil
 from platformdirs import user_cache_path
 
 from benchmarks.synthetic import write_full_size
@@ -59,7 +61,8 @@ def empty_place(options):
 
 
 def ingest(place, options):
-    result = place.run("ingest", dump_file(options), "--relations", options.relations)
+    glosses = "--wiktionary", options.data / "wiktionary/english-words.jsonl.gz"
+    result = place.run("ingest", dump_file(options), "--relations", options.relations, *glosses)
     assert result.returncode == 0, result.stderr
     return result.stdout
 
@@ -105,6 +108,25 @@ def timed(work, *arguments):
     began = time.perf_counter()
     work(*arguments)
     return time.perf_counter() - began
+
+
+def tree_memory(pid):
+    """Resident bytes of a process and all that it started."""
+    with suppress(psutil.Error):
+        return sum(each.memory_info().rss for each in (psutil.Process(pid), *psutil.Process(pid).children(True)))
+    return 0
+
+
+def measured(place, *command):
+    """A command's seconds and peak memory."""
+    began, peak = time.perf_counter(), 0
+    with place.start(*command) as process:
+        while True:
+            peak = max(peak, tree_memory(process.pid))
+            with suppress(subprocess.TimeoutExpired):
+                output, _ = process.communicate(timeout=0.05)
+                assert process.returncode == 0, output
+                return time.perf_counter() - began, peak
 
 
 def latencies(work, items):

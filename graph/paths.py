@@ -61,7 +61,8 @@ def separate(heads: list[int], tails: list[int]) -> tuple[list[int], list[int]]:
 class PathFinder:
     def __init__(self, index: Index, lookup: Lookup, record: GraphRecord, cache: Path) -> None:
         self._index, self._lookup, self._record = index, lookup, record
-        self._arrays = tuple(_read_only(a) for a in (index.offsets, index.neighbours, index.labels, index.weights))
+        self._edges = _read_only(index.offsets), _read_only(index.neighbours), _read_only(index.labels)
+        self._weights = _read_only(index.weights)
         self._labels = [(name, inverse) for name in record.relations for inverse in (False, True)]
         self._rules = lru_cache(64)(self._build_rules)
         self.coefficients = self._calibration(cache / f"{record.digest}-{len(record.one_hop)}-{CALIBRATION}.json")
@@ -135,7 +136,9 @@ class PathFinder:
         self, heads: list[int], tails: list[int], rules: Floats, max_hops: int, limit: int, budget: int
     ) -> tuple[Floats, bool]:
         heads, tails = separate(heads, tails)
-        return kernel.search(*self._arrays, rules, np.array(heads), np.array(tails), max_hops, limit, budget)
+        return kernel.search(
+            *self._edges, self._weights, rules, np.array(heads), np.array(tails), max_hops, limit, budget
+        )
 
     def _ends(self, heads: list[int], tails: list[int]) -> float:
         """Well-connected ends are joined by some chain whether or not they belong together."""

@@ -27,7 +27,7 @@ class Joiner:
         self._window = window
 
     def ids(self, text: str) -> list[int]:
-        return self._tokenizer.encode(text, add_special_tokens=False).ids  # type: ignore[no-any-return]
+        return self._tokenizer.encode(text, add_special_tokens=False).ids
 
     def room(self, parts: int) -> int:
         """How many tokens of text fit in an input of so many parts."""

@@ -71,18 +71,19 @@ class Place:
     @contextmanager
     def serve(self, *arguments):
         """A real service on loopback. Gives its URL, and keeps its process as `service`."""
-        with self.start("serve", "--port", 0, *arguments) as self.service:
+        with self.start("serve", "--port", 0, *arguments) as service:
+            self.service = service
             try:
                 said = []
-                for line in self.service.stdout:
+                for line in service.stdout:
                     if line.startswith("Listening on"):
                         yield line.split()[-1]
                         return
                     said.append(line)
                 raise RuntimeError("".join(said))
             finally:
-                self.service.terminate()
-                self.service.wait(60)
+                service.terminate()
+                service.wait(60)
 
 
 def eventually(holds, seconds=90):

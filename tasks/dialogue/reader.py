@@ -42,7 +42,7 @@ def read_dialogues(
     path: Path, labelled: bool, acts_file: Path | None = None, hypothesis: str | None = None
 ) -> list[Dialogue]:
     """`hypothesis` is for dialogues that have none of their own."""
-    acts, dialogues = acts_file and _read_acts(acts_file), list[Dialogue]()
+    acts, dialogues = _read_acts(acts_file) if acts_file else None, list[Dialogue]()
     for place, record in _records(path):
         with reading(path, place):
             try:
