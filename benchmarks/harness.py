@@ -68,9 +68,9 @@ def ingest(place, options):
 
 
 @contextmanager
-def loaded_place(options):
-    """An embedded graph is kept for the next run."""
-    if options.store == "embedded":
+def loaded_place(options, keep=True):
+    """With `keep`, an embedded graph is kept for the next run."""
+    if keep and options.store == "embedded":
         (folder := WORK / f"{options.size}-{options.relations}").mkdir(exist_ok=True)
         ingest(place := Place(folder, {}), options)
         yield place

@@ -9,7 +9,7 @@ from conceptpath.base.extras import require_models
 from conceptpath.cli.entailment import Checkpoint, Folds, Model, Predictions, Untuned, judged, show_metrics
 from conceptpath.cli.options import Device, Json
 from conceptpath.cli.tuning import Out, with_tuning
-from conceptpath.tasks.recipe import DEFAULT_SPEAKERS, DIALOGUE_RECIPE
+from conceptpath.tasks.recipe import DEFAULT_SPEAKERS, Recipe
 
 if TYPE_CHECKING:
     from conceptpath.tasks.tuning import Tuning
@@ -25,7 +25,7 @@ Speakers = Annotated[
 
 
 @app.command()
-@with_tuning(DIALOGUE_RECIPE)
+@with_tuning(Recipe())
 def train(
     tuning: "Tuning",
     data: Data,
@@ -44,7 +44,7 @@ def train(
 
 
 @app.command()
-@with_tuning(DIALOGUE_RECIPE)
+@with_tuning(Recipe())
 def cross_validate(
     tuning: "Tuning",
     data: Data,

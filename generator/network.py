@@ -72,6 +72,9 @@ class Network:
         self.matrices.clear()
         for block in self.base.h:
             del block.attn.c_attn, block.attn.c_proj, block.mlp.c_fc, block.mlp.c_proj
+            # The exact GELU has a kernel four times as fast, and differs by far less than one 8-bit step.
+            if self.base.config.activation_function == "gelu_pytorch_tanh":
+                block.mlp.act = torch.nn.GELU()
 
 
 def _linear(weight: Tensor, bias: Tensor, inputs: Tensor) -> Tensor:
@@ -115,22 +118,25 @@ class Forest:
         longest = max(lengths)
         padded = np.array([path + (BEGIN,) * (longest - len(path)) for path in self.paths[new]])
         tokens, sizes, ancestors = (torch.as_tensor(x, device=network.device) for x in (self._waiting, lengths, padded))
-        mask = (torch.arange(longest, device=network.device) < sizes[:, None])[:, None, None]
+        mask = torch.where(torch.arange(longest, device=network.device) < sizes[:, None], 0.0, -torch.inf)[..., None]
         self._waiting = []
 
         heads = base.config.n_head
+        by_head = (ancestors[:, None] * heads + torch.arange(heads, device=network.device)[:, None]).view(-1, longest)
         hidden = network.additions.embed(tokens, base.wte) + base.wpe(sizes - 1)
         for number, block in enumerate(base.h):
             split, join, widen, narrow = network.linears[4 * number : 4 * number + 4]
             query, *key_value = split(block.ln_1(hidden)).chunk(3, 1)
             self.cache[number, 0, new], self.cache[number, 1, new] = key_value
-            keys, values = (
-                part.index_select(0, ancestors.view(-1)).view(count, longest, heads, -1).transpose(1, 2)
-                for part in self.cache[number]
+            # With one query a row, this takes under half the time of `scaled_dot_product_attention`.
+            keys, values = self.cache[number]
+            products = keys.index_select(0, ancestors.view(-1)).view(count, longest, -1).mul_(query[:, None])
+            scores = products.view(count, longest, heads, -1).sum(-1, dtype=torch.float32)
+            weights = torch.add(mask, scores, alpha=block.attn.scaling).softmax(1).mT.reshape(-1, longest)
+            attended = functional.embedding_bag(
+                by_head, values.view(len(values) * heads, -1), per_sample_weights=weights.to(values.dtype), mode="sum"
             )
-            query = query.view(count, heads, 1, -1)
-            attended = functional.scaled_dot_product_attention(query, keys, values, mask, scale=block.attn.scaling)
-            hidden += join(attended.reshape(count, -1))
+            hidden += join(attended.view(count, -1))
             hidden += narrow(block.mlp.act(widen(block.ln_2(hidden))))
         self.states[new] = base.ln_f(hidden)
 

@@ -64,7 +64,7 @@ def main() -> int:
                 print(f"  {command} ingest")
             else:
                 print(f"\nThe graph is from {', '.join(sources)}.")
-            print(f"\nTry {url}/paths?head=rain&tail=umbrella or {url}/docs", flush=True)
+            print(f"\nTry {url}/paths?head=rain&tail=umbrella, or the explorer at {url}", flush=True)
             if options.exit:
                 return 0
             print("Ctrl-C stops the service.", flush=True)

@@ -5,7 +5,7 @@ from typing import Final
 
 DEFAULT_ENCODER = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
 DEFAULT_KNOWLEDGE = "triple"
-DEFAULT_SPEAKERS: Final = "names"
+DEFAULT_SPEAKERS: Final = "tags"
 
 
 @dataclass(frozen=True)
@@ -21,5 +21,4 @@ class Recipe:
     device: str = "auto"
 
 
-DIALOGUE_RECIPE = Recipe(epochs=2)
-STORY_RECIPE = Recipe(epochs=2, batch_size=16)
+STORY_RECIPE = Recipe(batch_size=16)

@@ -10,7 +10,7 @@ from conceptpath.ingest.load import STARTER_ASSERTIONS, STARTER_GLOSSES
 from tests.places import Place
 
 HOSTILE = "<script>alert(1)</script><img src=x>"
-expect.set_options(timeout=120_000)
+expect.set_options(timeout=60_000)
 
 
 @pytest.fixture(scope="module")

@@ -2,46 +2,38 @@
 
 import { svg } from "./page.js";
 
-const WIDTH = 900, ROW = 48, MARGIN = 85, LONGEST_NAME = 20;
+const WIDTH = 940, ROW = 44, MARGIN = 80, LONGEST_NAME = 18;
 
 const spaced = (relation) => relation.replace(/(?<=[a-z])(?=[A-Z])/g, " ").toLowerCase();
 const shortened = (name) => ([...name].length > LONGEST_NAME ? `${[...name].slice(0, LONGEST_NAME - 1).join("")}…` : name);
 
-// A concept is drawn once for each place it has in paths of each length, so that no edge runs behind a node.
+const widthOf = (name) => 20 + 7.5 * [...shortened(name)].length;
+
+// Each path has a lane of its own, so that no edge runs behind a concept that it does not touch.
 function layOut(answer) {
-  const head = { name: answer.head.concept, x: MARGIN, end: true };
-  const tail = { name: answer.tail.concept, x: WIDTH - MARGIN, end: true };
-  const nodes = new Map(), edges = new Map();
-  answer.paths.forEach((path, row) => {
-    const stops = path.concepts.map((name, place) => {
-      if (place === 0) return head;
-      if (place === path.hops.length) return tail;
-      const key = JSON.stringify([name, place, path.hops.length]);
-      const x = MARGIN + ((WIDTH - 2 * MARGIN) * place) / path.hops.length;
-      if (!nodes.has(key)) nodes.set(key, { name, x, y: ROW * (row + 0.75) });
-      return nodes.get(key);
-    });
-    path.hops.forEach((hop, place) => {
-      const [from, to] = stops.slice(place);
-      const key = JSON.stringify([from, to, hop.relation, hop.inverse]);
-      if (!edges.has(key)) edges.set(key, { from, to, hop, y: ROW * (row + 0.75) });
-    });
-  });
   const height = ROW * (answer.paths.length + 0.5);
-  head.y = tail.y = height / 2;
-  return { nodes: [head, tail, ...nodes.values()], edges: [...edges.values()], height };
+  const head = { name: answer.head.concept, x: MARGIN, y: height / 2, end: true };
+  const tail = { name: answer.tail.concept, x: WIDTH - MARGIN, y: height / 2, end: true };
+  const nodes = [], edges = [];
+  answer.paths.forEach(({ concepts, hops }, lane) => {
+    const y = ROW * (lane + 0.75), step = (tail.x - head.x) / hops.length;
+    const between = concepts.slice(1, -1).map((name, place) => ({ name, x: head.x + step * (place + 1), y }));
+    const stops = [head, ...between, tail];
+    nodes.push(...between);
+    edges.push(...hops.map((hop, place) => ({ from: stops[place], to: stops[place + 1], hop, y })));
+  });
+  return { nodes: [head, ...nodes, tail], edges, height };
 }
 
-// An edge passes through its own path's row, where its label goes.
 function drawEdge({ from, to, hop, y }) {
-  const x = (from.x + to.x) / 2 + (from.end ? 20 : 0) - (to.end ? 20 : 0);
+  const x = (from.x + widthOf(from.name) / 2 + to.x - widthOf(to.name) / 2) / 2;
   const label = hop.inverse ? `← ${spaced(hop.relation)}` : `${spaced(hop.relation)} →`;
   const curve = `M${from.x},${from.y} Q${from.x},${y} ${x},${y} Q${to.x},${y} ${to.x},${to.y}`;
   return svg("g", { class: hop.in_graph ? "edge" : "edge guess" }, svg("path", { d: curve }), svg("text", { x, y: y - 9 }, label));
 }
 
 function drawNode({ name, x, y, end }, choose) {
-  const width = 20 + 7.5 * [...shortened(name)].length;
+  const width = widthOf(name);
   const keydown = (event) => {
     if (event.key !== "Enter" && event.key !== " ") return;
     event.preventDefault();

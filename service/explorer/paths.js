@@ -4,7 +4,7 @@ import { call } from "./api.js";
 import { drawPaths } from "./drawing.js";
 import { fill, html, scoredRow } from "./page.js";
 
-const PAGE = 15, LIMIT = 6;
+const PAGE = 15, LIMIT = 4;
 const aside = document.querySelector("#concept");
 
 const conceptButton = (name, text = name) => html("button", { class: "link", click: () => showConcept(name) }, text);
