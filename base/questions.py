@@ -68,7 +68,7 @@ def _table_records(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
 def question_of(record: dict[str, Any]) -> Question:
     try:
         fields = record | record["question"] if isinstance(record.get("question"), dict) else record
-        stem = (fields.get("stem") or fields.get("question_stem") or fields["question"]).strip()
+        stem = " ".join((fields.get("stem") or fields.get("question_stem") or fields["question"]).split())
         concept = (fields.get("question_concept") or "").strip() or None
         choices = fields["choices"]
         if isinstance(choices, dict):
@@ -76,7 +76,7 @@ def question_of(record: dict[str, Any]) -> Question:
             choices = [{"text": text, "label": label} for text, label in zip([] + texts, labels, strict=True)]  # noqa: RUF005
         # Adding to a list refuses a bare string.
         choices = [choice if isinstance(choice, dict) else {"text": choice} for choice in [] + choices]  # noqa: RUF005
-        texts = [choice["text"].strip() for choice in choices]
+        texts = [" ".join(choice["text"].split()) for choice in choices]
     except (KeyError, TypeError, AttributeError, ValueError):
         raise BadRecord('expected a "question" with its text, and "choices" with theirs.') from None
     if not 2 <= len(texts) <= MAX_CHOICES:
@@ -95,7 +95,7 @@ def question_of(record: dict[str, Any]) -> Question:
 
 def _answer(key: object, labels: tuple[str, ...], texts: list[str]) -> int:
     """A bare number is not taken for a position, since files disagree on whether they count from 0 or 1."""
-    wanted = str(key).strip().casefold()
+    wanted = " ".join(str(key).casefold().split())
     for names in (labels, texts):
         if wanted in (folded := [name.casefold() for name in names]):
             return folded.index(wanted)

@@ -12,8 +12,8 @@ from conceptpath.graph.graph import Graph
 from conceptpath.graph.store import Store
 
 POLL_SECONDS = 0.5
-# A store that is frozen or cut off gives no error until the network does, minutes later.
-SILENT_SECONDS = 5
+# A store that is stopping, frozen or cut off gives no error for seconds or minutes. It only stays silent.
+SILENT_SECONDS = 1.5
 
 log = logging.getLogger("conceptpath")
 Result = TypeVar("Result")
@@ -26,12 +26,14 @@ class LiveGraph:
         self._stopped, self._refreshing = threading.Event(), threading.Lock()
         self._failure: ConceptPathError | None = None
         self._asked_at: float | None = None
+        self._answered_at = 0.0
         self.refresh()
 
     @property
     def failure(self) -> ConceptPathError | None:
         """What went wrong at the last look at the store."""
-        if (asked_at := self._asked_at) and time.monotonic() - asked_at > SILENT_SECONDS:
+        since = (asked_at := self._asked_at) and max(asked_at - POLL_SECONDS, self._answered_at)
+        if since and time.monotonic() - since > SILENT_SECONDS:
             return StoreUnavailable(f"{self.store.place} is not answering.")
         return self._failure
 
@@ -42,15 +44,20 @@ class LiveGraph:
         assert self.failure
         raise type(self.failure)(self.failure.message)
 
-    def query(self, work: Callable[[Graph], Result]) -> Result:
-        """For what needs the store. It is refused at once while that is known to be down."""
+    def require_store(self) -> None:
         if type(failure := self.failure) is StoreUnavailable:
             raise StoreUnavailable(failure.message)
+
+    def query(self, work: Callable[[Graph], Result]) -> Result:
+        """For what needs the store. It is refused at once while that is known to be down."""
+        self.require_store()
         try:
-            return work(self.current())
+            result = work(self.current())
         except GraphReplaced:
             self.refresh()
-            return work(self.current())
+            result = work(self.current())
+        self._answered_at = time.monotonic()
+        return result
 
     def refresh(self) -> None:
         with self._refreshing:

@@ -2,9 +2,9 @@
 
 import asyncio
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from typing import Annotated, TypeVar
 
-from anyio import CapacityLimiter, to_thread
 from fastapi import FastAPI, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import PlainTextResponse
@@ -44,11 +44,17 @@ def add_paths(app: FastAPI, service: Service) -> None:
 
 
 def add_graph(app: FastAPI, service: Service) -> None:
-    threads = CapacityLimiter(STORE_THREADS)
+    threads = ThreadPoolExecutor(STORE_THREADS, "store")
 
     async def from_store(work: Callable[[], Result]) -> Result:
         """On threads of their own, so that a slow store cannot hold up the routes that do without it."""
-        return await to_thread.run_sync(work, limiter=threads)
+        answer = asyncio.wrap_future(threads.submit(work))
+        try:
+            while not (await asyncio.wait([answer], timeout=0.1))[0]:
+                service.live.require_store()
+            return answer.result()
+        finally:
+            answer.cancel()
 
     @app.get("/concepts")
     def complete(query: Annotated[requests.CompletionQuery, Query()]) -> models.Completions:

@@ -113,7 +113,8 @@ def test_two_replicas_with_no_shared_files_follow_one_database(on_neo4j, tmp_pat
 @pytest.mark.parametrize("options", [(), ("--static", "--workers", 2)], ids=["generator", "workers"])
 def test_sigterm_drains_and_leaves_no_process(starter, options):
     body = json.dumps({"text": "rain"}).encode()
-    head = f"POST /ground HTTP/1.1\r\nHost: localhost\r\nExpect: 100-continue\r\nContent-Length: {len(body)}\r\n\r\n"
+    head = f"POST /ground HTTP/1.1\r\nHost: localhost\r\nExpect: 100-continue\r\nContent-Length: {len(body)}\r\n"
+    head += "Content-Type: application/json\r\n\r\n"
     with starter.serve(*options) as url, socket.create_connection(("127.0.0.1", httpx.URL(url).port)) as connection:
         connection.sendall(head.encode())
         assert b"100 Continue" in connection.recv(100)

@@ -51,6 +51,11 @@ def test_questions_read_the_same_in_every_layout(saved, name, content):
     assert question[:6] == ("Où?", ["café", "sea"], None, "1", ("A", "B"), 1)
 
 
+def test_any_white_space_is_a_space(saved):
+    [question] = read_questions(saved("q.csv", "question,a,b,answer\nWhy\xa0 so?,no\xa0way,yes,no\xa0way"))
+    assert (question.stem, question.choices, question.answer) == ("Why so?", ["no way", "yes"], 0)
+
+
 def test_questions_are_read_from_parquet(tmp_path):
     parquet.write_table(pa.Table.from_pylist([HUB]), tmp_path / "q.parquet")
     assert read_questions(tmp_path / "q.parquet")[0].choices == ["café", "sea"]
