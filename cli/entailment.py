@@ -53,7 +53,9 @@ def judged(
 
 def show_metrics(figures: dict[str, Any], json: bool) -> None:
     def shown(value: Any) -> str:
-        return " ".join(map(shown, value)) if isinstance(value, list) else format(value, "," if value > 1 else ".1%")
+        if isinstance(value, list):
+            return " ".join(map(shown, value))
+        return f"{value:,}" if isinstance(value, int) else f"{value:.1%}"
 
     lines = (f"{name.replace('_', ' '):<24}{shown(value)}" for name, value in figures.items())
     echo(dumps(figures, indent=2) if json else "\n".join(lines))

@@ -11,9 +11,9 @@ from conceptpath.base.errors import ConceptPathError, GraphReplaced, StoreUnavai
 from conceptpath.graph.graph import Graph
 from conceptpath.graph.store import Store
 
-POLL_SECONDS = 0.5
+POLL_SECONDS = 0.25
 # A store that is stopping, frozen or cut off gives no error for seconds or minutes. It only stays silent.
-SILENT_SECONDS = 1.5
+SILENT_SECONDS = 1.25
 
 log = logging.getLogger("conceptpath")
 Result = TypeVar("Result")

@@ -3,9 +3,12 @@
 import os
 import subprocess
 import sys
+import threading
 import time
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 from conceptpath.base.settings import Settings
@@ -84,6 +87,14 @@ class Place:
             finally:
                 service.terminate()
                 service.wait(60)
+
+
+@contextmanager
+def served_folder(folder):
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=folder)) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}"
+        server.shutdown()
 
 
 def eventually(holds, seconds=90):

@@ -7,10 +7,7 @@ import shlex
 import shutil
 import subprocess
 import sys
-import threading
 import tomllib
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
@@ -20,7 +17,7 @@ from packaging.requirements import Requirement
 from conceptpath.client import Client, Unauthorized
 from tests.graphs import dump_row
 from tests.neo4j_server import VERSION, free_port
-from tests.places import eventually
+from tests.places import eventually, served_folder
 from tests.test_generator import TOY, write_tiny_base
 
 ROOT = Path(__file__).parent.parent
@@ -61,7 +58,13 @@ def test_compose_accepts_the_files():
     assert merged["service"]["deploy"]["resources"]["reservations"]["devices"][0]["capabilities"] == ["gpu"]
 
 
-def test_every_service_runs_as_the_file_says(on_neo4j, neo4j_server, tiny, tmp_path):
+@pytest.fixture
+def mirror(tmp_path):
+    with served_folder(tmp_path / "web") as url:
+        yield url
+
+
+def test_every_service_runs_as_the_file_says(on_neo4j, neo4j_server, tiny, tmp_path, mirror):
     for volume in ("data", "secrets", "questions", "web"):
         (tmp_path / volume).mkdir()
     edges = [[part.replace(" ", "_") for part in walk.split("\t")[:3]] for walk in TOY]
@@ -71,11 +74,9 @@ def test_every_service_runs_as_the_file_says(on_neo4j, neo4j_server, tiny, tmp_p
         (tmp_path / f"questions/{name}.jsonl").write_text(
             '{"question": "A cow?", "choices": ["farm", "oak"], "answer": "A"}'
         )
-    web = ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path / "web"))
-    threading.Thread(target=web.serve_forever, daemon=True).start()
     port, key = str(free_port()), "a-key-for-tests"
     every = services(
-        CONCEPTPATH_CONCEPTNET_URL=f"http://127.0.0.1:{web.server_port}/dump.csv",
+        CONCEPTPATH_CONCEPTNET_URL=f"{mirror}/dump.csv",
         CONCEPTPATH_API_KEY=key,
         WALKS="24",
         GENERATOR_OPTIONS=f"--model {write_tiny_base(tmp_path / 'gpt2')} --steps 2",
@@ -107,9 +108,8 @@ def test_every_service_runs_as_the_file_says(on_neo4j, neo4j_server, tiny, tmp_p
     run("password")
     assert secret.read_text() == drawn != other_install and user == "neo4j" and len(password) >= 32
 
-    with neo4j_server.with_password(password), web:
+    with neo4j_server.with_password(password):
         assert run("ingest").startswith("Loaded 7 assertions")
-        web.shutdown()
         (tmp_path / "web/dump.csv").unlink()
         assert run("ingest").startswith("Already loaded")
         with subprocess.Popen(**process("service")) as service:

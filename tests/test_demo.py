@@ -1,11 +1,23 @@
 """The demo, and the documentation's examples."""
 
 import re
+import shlex
 import subprocess
 import sys
 from pathlib import Path
 
+import httpx
+import pytest
+from typer.main import get_command
+
+from conceptpath.cli.main import app
+from conceptpath.tasks.dialogue.reader import read_dialogues
+from conceptpath.tasks.story.reader import read_stories
+from tests.graphs import dump_row
+from tests.places import served_folder
+
 ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", ROOT / "generator/ready/README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
 def demo(place):
@@ -13,8 +25,8 @@ def demo(place):
     return subprocess.run(command, env=place.environment, capture_output=True, text=True, check=True).stdout
 
 
-def block(page, language):
-    return re.search(f"```{language}\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)[1]
+def block(page, language, number=0):
+    return re.findall(f"```{language}\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)[number]
 
 
 def test_the_demo_says_it_is_on_the_starter_graph_and_prints_what_the_readme_shows(embedded):
@@ -28,6 +40,37 @@ def test_the_demo_keeps_a_graph_that_the_user_loaded(embedded):
     record = embedded.load_rows([("cow", "CapableOf", "cheese", 1)]).record
     assert "The graph is from edges.csv" in demo(embedded)
     assert embedded.store.live() == record
+
+
+def test_the_readmes_commands_run(embedded):
+    embedded.file("dump.csv", dump_row("AtLocation", "revolving_door", "bank"))
+    _, ingest, paths, serve, curl = (
+        shlex.split(line, comments=True) for line in block("README.md", "sh", 1).splitlines()
+    )
+    with served_folder(embedded.folder) as mirror:
+        embedded.run(*ingest[1:], CONCEPTPATH_CONCEPTNET_URL=f"{mirror}/dump.csv").check_returncode()
+    assert "revolving door is found at bank" in embedded.run(*paths[1:]).stdout
+    with embedded.serve(*serve[2:-1]) as url:
+        answer = httpx.get(curl[1].replace("localhost:8000", url), timeout=600).json()
+    assert {path["source"] for path in answer["paths"]} == {"static", "generated"}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
+def test_every_documented_command_parses_and_every_link_leads_somewhere(page):
+    text = page.read_text("utf-8")
+    for line in re.findall(r"^conceptpath (.*?)&?$", text.replace("\\\n", ""), re.MULTILINE):
+        command, words = get_command(app), shlex.split(line, comments=True)
+        while hasattr(command, "commands"):
+            command = command.commands[words.pop(0)]
+        assert command.make_context("conceptpath", words).params
+    for target, anchor in re.findall(r"]\((?!http)([^)#]*)#?([^)]*)\)", text):
+        assert (linked := page.parent / target if target else page).exists()
+        assert not anchor or f"# {anchor.replace('-', ' ')}\n" in linked.read_text("utf-8").lower(), anchor
+
+
+def test_the_example_files_are_read(embedded):
+    assert read_dialogues(embedded.file("talk.txt", block("docs/dialogues.md", "text")), True)[0].label
+    assert read_stories(embedded.file("stories.json", block("docs/stories.md", "json")), True)[0].breakpoint == 1
 
 
 def test_the_client_example_runs(starter, capsys):

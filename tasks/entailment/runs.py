@@ -44,11 +44,8 @@ def cross_validate(
         tuning.report(f"Fold {number} of {folds}: {accuracies[-1]:.1%} of {len(test):,}.")
     tuning.forget()
     pooled = metrics(task, items, [verdicts[place] for place in range(len(items))])
-    return (
-        {"accuracy": 0, "accuracy_std": stdev(accuracies)}
-        | pooled
-        | {"accuracy": fmean(accuracies), "folds": accuracies}
-    )
+    del pooled["accuracy"]
+    return {"accuracy": fmean(accuracies), "accuracy_std": stdev(accuracies), "folds": accuracies, **pooled}
 
 
 def judge(task: Task[Item, Result], model: Entailer, items: Sequence[Item]) -> list[Result]:
