@@ -1,14 +1,23 @@
 """A model from a query string. FastAPI's own way takes longer than a path search does."""
 
+from collections.abc import Callable
 from typing import Any
 from urllib.parse import parse_qs
 
+from fastapi.routing import APIRoute
 from pydantic import BaseModel
 from starlette.requests import Request
 
 from conceptpath.client.requests import Model, RelationChoice, checked
 
 LISTS = frozenset(RelationChoice.model_fields)
+
+
+class SelfParsingRoute(APIRoute):
+    """For an endpoint that takes the request and gives a response, with nothing to inject or convert."""
+
+    def get_route_handler(self) -> Callable[..., Any]:
+        return self.endpoint
 
 
 def parsed(model: type[Model], request: Request) -> Model:

@@ -12,7 +12,7 @@ from fastapi.responses import PlainTextResponse
 from conceptpath.client import models, requests, tasks
 from conceptpath.service.monitoring import exposition
 from conceptpath.service.path_answers import PathAnswers
-from conceptpath.service.query_strings import documented, parsed
+from conceptpath.service.query_strings import SelfParsingRoute, documented, parsed
 from conceptpath.service.responses import failure, json
 from conceptpath.service.service import Service
 from conceptpath.service.task_models import TaskModels
@@ -22,7 +22,6 @@ Result = TypeVar("Result")
 
 
 def add_paths(app: FastAPI, service: Service) -> None:
-    @app.get("/paths", response_model=models.Paths, openapi_extra=documented(requests.PathsQuery))
     async def paths(request: Request) -> Response:
         """Retrieved and generated paths from `head` to `tail`."""
         query = parsed(requests.PathsQuery, request)
@@ -34,6 +33,14 @@ def add_paths(app: FastAPI, service: Service) -> None:
         )
         await _generated(answers)
         return json(answers.only())
+
+    app.router.add_api_route(
+        "/paths",
+        paths,
+        response_model=models.Paths,
+        openapi_extra=documented(requests.PathsQuery),
+        route_class_override=SelfParsingRoute,
+    )
 
     @app.post("/paths/batch", response_model=models.Batch)
     async def paths_batch(query: requests.BatchQuery) -> Response:
