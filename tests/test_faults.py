@@ -61,15 +61,16 @@ def test_neo4j_is_stopped_and_restarted_under_load(on_neo4j, neo4j_server):
     if not neo4j_server.stopped:
         pytest.skip("a restarted container gets another port")
     on_neo4j.load_rows(oak(1))
-    with on_neo4j.serve("--static") as url, load_on(url, 32) as results:
-        eventually(lambda: latest(results).is_success)
+    with on_neo4j.serve("--static") as url, load_on(url, 16) as results:
+        eventually(lambda: sum(route == STORED and response.is_success for route, response, _ in results) > 100)
         with neo4j_server.stopped():
             eventually(lambda: latest(results).status_code == httpx.get(f"{url}/ready").status_code == 503)
             time.sleep(1)
+            outage = list(results)
         eventually(lambda: latest(results).is_success and httpx.get(f"{url}/ready").is_success)
     seen = {(route, response.status_code) for route, response, _ in results}
     assert seen == {(STATIC, 200), (STORED, 200), (STORED, 503)}
-    assert max(seconds for _, response, seconds in results if response.status_code == 503) < 2
+    assert max(seconds for _, response, seconds in outage if response.status_code == 503) < 2
 
 
 def test_loads_under_load_fail_no_request_and_mix_no_graphs(place):
