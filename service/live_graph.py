@@ -2,18 +2,19 @@
 
 import logging
 import threading
-import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 from typing import TypeVar
 
 from conceptpath.base.errors import ConceptPathError, GraphReplaced, StoreUnavailable
 from conceptpath.graph.graph import Graph
+from conceptpath.graph.record import GraphRecord
 from conceptpath.graph.store import Store
 
 POLL_SECONDS = 0.25
 # A store that is stopping, frozen or cut off gives no error for seconds or minutes. It only stays silent.
-SILENT_SECONDS = 1.25
+TICK_SECONDS, SILENT_TICKS = 0.1, 10
 
 log = logging.getLogger("conceptpath")
 Result = TypeVar("Result")
@@ -24,18 +25,10 @@ class LiveGraph:
         self.store, self._home = store, home
         self._graph: Graph | None = None
         self._stopped, self._refreshing = threading.Event(), threading.Lock()
-        self._failure: ConceptPathError | None = None
-        self._asked_at: float | None = None
-        self._answered_at = 0.0
-        self.refresh()
-
-    @property
-    def failure(self) -> ConceptPathError | None:
+        self._asking, self._answered = ThreadPoolExecutor(1, "live graph"), False
+        self.failure: ConceptPathError | None = None
         """What went wrong at the last look at the store."""
-        since = (asked_at := self._asked_at) and max(asked_at - POLL_SECONDS, self._answered_at)
-        if since and time.monotonic() - since > SILENT_SECONDS:
-            return StoreUnavailable(f"{self.store.place} is not answering.")
-        return self._failure
+        self.refresh()
 
     def current(self) -> Graph:
         """For what the index answers alone. That goes on while the store is down."""
@@ -56,17 +49,13 @@ class LiveGraph:
         except GraphReplaced:
             self.refresh()
             result = work(self.current())
-        self._answered_at = time.monotonic()
+        self._answered = True
         return result
 
     def refresh(self) -> None:
         with self._refreshing:
             try:
-                self._asked_at = time.monotonic()
-                try:
-                    record = self.store.live()
-                finally:
-                    self._asked_at = None
+                record = self._live_record()
                 if not self._graph or not record or record.name != self._graph.record.name:
                     graph = Graph(self.store, self._home, record)
                     graph.finder  # noqa: B018 - made ready before requests can see the graph
@@ -74,9 +63,9 @@ class LiveGraph:
                     log.info(
                         "Answering from graph %s, of %s assertions.", graph.fingerprint, f"{graph.record.assertions:,}"
                     )
-                self._failure = None
+                self.failure = None
             except ConceptPathError as error:
-                self._failure = error
+                self.failure = error
 
     def watch(self) -> None:
         def poll() -> None:
@@ -97,3 +86,12 @@ class LiveGraph:
     def close(self) -> None:
         self._stopped.set()
         self.store.close()
+
+    def _live_record(self) -> GraphRecord | None:
+        """Silence is counted in ticks, not by the clock, so a stall of this process is not blamed on the store."""
+        record, silent = self._asking.submit(self.store.live), 0
+        while not wait([record], TICK_SECONDS).done:
+            silent, self._answered = 0 if self._answered else silent + 1, False
+            if silent >= SILENT_TICKS:
+                self.failure = StoreUnavailable(f"{self.store.place} is not answering.")
+        return record.result()

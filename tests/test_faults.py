@@ -1,5 +1,6 @@
 """Faults, against real processes."""
 
+import ctypes
 import json
 import os
 import signal
@@ -9,6 +10,7 @@ import sys
 import threading
 import time
 from contextlib import contextmanager
+from functools import partial
 
 import httpx
 import psutil
@@ -71,6 +73,24 @@ def test_neo4j_is_stopped_and_restarted_under_load(on_neo4j, neo4j_server):
     seen = {(route, response.status_code) for route, response, _ in results}
     assert seen == {(STATIC, 200), (STORED, 200), (STORED, 503)}
     assert max(seconds for _, response, seconds in outage if response.status_code == 503) < 2
+
+
+def test_a_silent_store_is_noticed_but_a_stall_of_the_service_is_not_blamed_on_it(embedded, monkeypatch):
+    embedded.load_rows(oak(1))
+    live, failures = Service(embedded.settings).live, []
+    record = live.store.live()
+
+    def answer_after(pause):
+        pause()
+        time.sleep(0.15)
+        failures.append(live.failure and live.failure.message)
+        return record
+
+    # A call through PyDLL keeps the interpreter's lock, as loading a large library does.
+    for pause in (lambda: ctypes.PyDLL(None).sleep(2), lambda: eventually(lambda: live.failure)):
+        monkeypatch.setattr(live.store, "live", partial(answer_after, pause))
+        live.refresh()
+    assert failures[0] is None and failures[1].endswith("is not answering.") and live.failure is None
 
 
 def test_loads_under_load_fail_no_request_and_mix_no_graphs(place):
