@@ -40,6 +40,11 @@ def check_destination(folder: Path) -> None:
     folder.resolve().parent.mkdir(parents=True, exist_ok=True)
 
 
+def set_aside_metrics(at: Position) -> dict[str, float]:
+    """Of the weights that were kept."""
+    return {"set_aside_accuracy": at.checks[at.best_check]["accuracy"]} if at.checks else {}
+
+
 def save_model(
     folder: Path,
     task: str,

@@ -13,7 +13,7 @@ from torch.nn import functional
 from conceptpath.base.errors import InvalidRequest
 from conceptpath.tasks.encoder import Encoder
 from conceptpath.tasks.entailment.corpora import Pair, read_pairs
-from conceptpath.tasks.folders import check_destination, save_model
+from conceptpath.tasks.folders import check_destination, save_model, set_aside_metrics
 from conceptpath.tasks.tokens import Joiner, Tokens
 from conceptpath.tasks.tuning import TaskModel, Tuning, split_for_training
 from conceptpath.training.loop import Score
@@ -72,8 +72,7 @@ def train_nli(tuning: Tuning, files: Sequence[Path], out: Path) -> None:
         raise InvalidRequest("No pair fits the encoder's window.")
     at = tuning.tune(model, learnt, (lambda: model.score(aside)) if aside else None)
     if tuning.leads:
-        kept = {"set_aside_accuracy": at.checks[at.best_check]["accuracy"]} if at.checks else {}
-        save_model(out, "nli", model, tuning.recipe, at, Corpora(pairs=counts), kept)
+        save_model(out, "nli", model, tuning.recipe, at, Corpora(pairs=counts), set_aside_metrics(at))
     tuning.forget()
     tuning.report(f"Saved the encoder in {out}. Use it with --encoder {out}.")
 
