@@ -3,6 +3,9 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
+Place = int | str | None
+"""In a file: a line's number, or words such as `record 3`."""
+
 
 class ConceptPathError(Exception):
     """A failure with a one-line message for the user, and a code and status for HTTP."""
@@ -19,7 +22,7 @@ class ConceptPathError(Exception):
 class BadFile(ConceptPathError):
     code = "bad_file"
 
-    def __init__(self, file: object, cause: str, place: int | str | None = None) -> None:
+    def __init__(self, file: object, cause: str, place: Place = None) -> None:
         super().__init__(f"{file}, {named_place(place)}: {cause}" if place else f"{file}: {cause}")
 
 
@@ -99,7 +102,7 @@ class ServiceUnreachable(ConceptPathError):
 
 
 @contextmanager
-def reading(file: object, place: int | str | None) -> Iterator[None]:
+def reading(file: object, place: Place) -> Iterator[None]:
     """`file` is None for a record that was typed or sent."""
     try:
         yield
@@ -119,8 +122,15 @@ def error_for(code: str, message: str, suggestions: Sequence[str] = ()) -> Conce
     return ConceptPathError(message, suggestions)
 
 
-def named_place(place: int | str | None) -> str | None:
-    """A place in a file is a line's number, or words such as `record 3`."""
+def check_format(place: object, what: str, found: int, newest: int) -> None:
+    if found > newest:
+        raise NewerFormat(
+            f"{place}: the {what} has format {found}, and this release reads up to format {newest}. "
+            "Upgrade ConceptPath."
+        )
+
+
+def named_place(place: Place) -> str | None:
     return f"line {place:,}" if isinstance(place, int) else place
 
 

@@ -3,6 +3,7 @@
 import hashlib
 import io
 import os
+import re
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,6 +17,7 @@ from conceptpath.base.errors import BadFile, first_line
 from conceptpath.base.progress import Advance
 
 GZIP_MAGIC = b"\x1f\x8b"
+UNDECODED = re.compile("[\udc80-\udcff]")
 
 
 class _Counted(io.FileIO):
@@ -46,9 +48,9 @@ def open_bytes(path: Path, advance: Advance | None = None) -> Iterator[BinaryIO]
 def read_lines(path: Path, advance: Advance | None = None) -> Iterator[str]:
     """The lines of a UTF-8 text file, with their endings."""
     with open_bytes(path, advance) as stream:
-        text = io.TextIOWrapper(stream, "utf-8-sig", "replace", newline="")
+        text = io.TextIOWrapper(stream, "utf-8-sig", "surrogateescape", newline="")
         for number, line in enumerate(text, 1):
-            if "\ufffd" in line or "\0" in line:
+            if "\0" in line or (not line.isascii() and UNDECODED.search(line)):
                 raise BadFile(path, "this is not UTF-8 text. Save the file as UTF-8.", number)
             yield line
 

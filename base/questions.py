@@ -1,13 +1,13 @@
 """The reader for multiple-choice questions: CommonsenseQA and OpenBookQA, their Hugging Face layouts, and tables."""
 
-from collections.abc import Iterator
+import unicodedata
 from pathlib import Path
 from string import ascii_lowercase, ascii_uppercase
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from conceptpath.base.errors import BadFile, BadRecord, named_place, reading
-from conceptpath.base.jsonl import read_placed
-from conceptpath.base.tables import is_table, read_table
+from conceptpath.base.errors import BadFile, BadRecord, Place, named_place, reading
+from conceptpath.base.records import Record, read_records
+from conceptpath.base.tables import is_table
 
 MAX_QUESTION, MAX_CHOICE, MAX_CHOICES = 2000, 200, len(ascii_uppercase)
 
@@ -25,7 +25,7 @@ COLUMNS = {
     **_CHOICE_COLUMNS,
     "answer": ["answerkey", "answer_key", "answer key", "label", "correct"],
     "id": [],
-    "concept": ["question_concept", "question concept"],
+    "question_concept": ["concept", "question concept"],
     "choice 0": [f"{word}{gap}0" for word in ("choice", "option", "answer") for gap in ("", " ", "_")],
 }
 
@@ -37,15 +37,15 @@ class Question(NamedTuple):
     id: str = ""
     labels: tuple[str, ...] = tuple(ascii_uppercase)
     answer: int | None = None
-    place: int | str | None = None
+    place: Place = None
 
 
 def read_questions(path: Path, answered: bool = False) -> list[Question]:
     """All of a file's questions. One without an id gets its number in the file."""
     questions: dict[str, Question] = {}
-    for place, record in _table_records(path) if is_table(path) else read_placed(path):
+    for place, record in read_records(path, COLUMNS, 3):
         with reading(path, place):
-            question = question_of(record)
+            question = question_of(_from_row(record) if is_table(path) else record)
             question = question._replace(id=question.id or str(len(questions) + 1), place=place)
             if answered and question.answer is None:
                 raise BadRecord('the question has no answer. Give its "answerKey", or an "answer" column.')
@@ -57,15 +57,14 @@ def read_questions(path: Path, answered: bool = False) -> list[Question]:
     return list(questions.values())
 
 
-def _table_records(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
-    for line, (stem, *choices, answer, name, concept, zeroth) in read_table(path, COLUMNS, 3):
-        if zeroth:
-            raise BadFile(path, "the choice columns are numbered from 0. Name them A, B, C and so on.", line)
-        given = [{"label": label, "text": text} for label, text in zip(ascii_uppercase, choices, strict=True) if text]
-        yield line, {"question": stem, "choices": given, "answer": answer, "id": name, "question_concept": concept}
+def _from_row(row: Record) -> Record:
+    if "choice 0" in row:
+        raise BadRecord("the choice columns are numbered from 0. Name them A, B, C and so on.")
+    choices = [{"label": letter.upper(), "text": row[letter]} for letter in ascii_lowercase if letter in row]
+    return {"question": "", **row, "choices": choices}
 
 
-def question_of(record: dict[str, Any]) -> Question:
+def question_of(record: Record) -> Question:
     try:
         fields = record | record["question"] if isinstance(record.get("question"), dict) else record
         stem = " ".join((fields.get("stem") or fields.get("question_stem") or fields["question"]).split())
@@ -88,15 +87,15 @@ def question_of(record: dict[str, Any]) -> Question:
     labels = tuple(str(choice.get("label") or ascii_uppercase[at]).strip() for at, choice in enumerate(choices))
     if len(set(labels)) < len(labels):
         raise BadRecord("two choices have the same label.")
-    key = next((fields[name] for name in ("answerKey", "answer") if fields.get(name) not in (None, "")), None)
+    key = next((fields[name] for name in ("answerkey", "answer") if fields.get(name) not in (None, "")), None)
     name = "" if fields.get("id") is None else str(fields["id"])
     return Question(stem, texts, concept, name, labels, None if key is None else _answer(key, labels, texts))
 
 
 def _answer(key: object, labels: tuple[str, ...], texts: list[str]) -> int:
     """A bare number is not taken for a position, since files disagree on whether they count from 0 or 1."""
-    wanted = " ".join(str(key).casefold().split())
     for names in (labels, texts):
-        if wanted in (folded := [name.casefold() for name in names]):
+        wanted, *folded = (unicodedata.normalize("NFC", name.casefold()).split() for name in (str(key), *names))
+        if wanted in folded:
             return folded.index(wanted)
     raise BadRecord(f"the answer {key!r} is neither a label ({', '.join(labels)}) nor the text of a choice.")

@@ -13,6 +13,9 @@ from conceptpath.base.progress import Advance
 SEPARATORS = ",\t;|"
 TITLE_LINES = 20
 
+Columns = Mapping[str, Sequence[str]]
+"""Each column's name, and its synonyms."""
+
 
 def is_table(path: Path) -> bool:
     return kind_of(path) in (".csv", ".tsv", ".txt")
@@ -20,13 +23,13 @@ def is_table(path: Path) -> bool:
 
 def read_table(
     path: Path,
-    columns: Mapping[str, Sequence[str]],
+    columns: Columns,
     required: int,
     is_row: Callable[[list[str]], bool] = lambda cells: False,
     advance: Advance | None = None,
     unquoted_if: str | None = None,
 ) -> Iterator[tuple[int, list[str]]]:
-    """Each row's line number and its cells in the order of `columns`, which maps names to synonyms.
+    """Each row's line number and its cells in the order of `columns`.
 
     The first `required` columns must be there. A table may have a title above its header, or no
     header at all if `is_row` recognises its first line as data. Quotation marks are plain text in a table
@@ -54,13 +57,13 @@ def read_table(
         raise BadFile(path, f"a quoted cell is malformed ({error}).", skipped + rows.line_num) from None
 
 
-def _column_names(cells: list[str], columns: Mapping[str, Sequence[str]]) -> list[str]:
+def _column_names(cells: list[str], columns: Columns) -> list[str]:
     names = [cell.strip().casefold() for cell in cells]
     return [next((column for column, others in columns.items() if name in others), name) for name in names]
 
 
 def _find_header(
-    path: Path, top: list[str], columns: Mapping[str, Sequence[str]], required: int, is_row: Callable[[list[str]], bool]
+    path: Path, top: list[str], columns: Columns, required: int, is_row: Callable[[list[str]], bool]
 ) -> tuple[int, str, list[str]]:
     """How many lines come before the data, the separator, and the name of each column."""
     wanted = list(columns)[:required]

@@ -18,7 +18,7 @@ def ingest(
         list[str] | None,
         Argument(help="ConceptNet dumps or head,relation,tail[,weight] tables: paths or URLs, plain or gzipped."),
     ] = None,
-    wiktionary: Annotated[str | None, Option(help="Glosses, as kaikki.org JSON Lines: a path or a URL.")] = None,
+    wiktionary: Annotated[str | None, Option(help="Glosses: kaikki.org JSON Lines, or a word,gloss table.")] = None,
     relations: Annotated[str, Option(help="commonsense, all, or a list such as IsA,UsedFor.")] = "commonsense",
     blocklist: Annotated[list[Path] | None, Option(help="More terms to drop, one per line.")] = None,
     starter: Annotated[bool, Option("--starter", help="Load the small model-written starter graph.")] = False,

@@ -11,7 +11,7 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor
 from transformers import GPT2Model
 
-from conceptpath.base.errors import GeneratorUnavailable, NewerFormat
+from conceptpath.base.errors import GeneratorUnavailable, check_format
 from conceptpath.base.files import replacing
 from conceptpath.generator.calibration import Calibration
 
@@ -74,11 +74,7 @@ def load_generator(path: Path) -> tuple[GeneratorRecord, dict[str, Tensor]]:
     try:
         with safe_open(path, "pt") as file:
             fields = orjson.loads(file.metadata()["conceptpath"])
-        if fields["format"] > FORMAT:
-            raise NewerFormat(
-                f"{path}: the generator has format {fields['format']}, and this release reads up to "
-                f"format {FORMAT}. Upgrade ConceptPath."
-            )
+        check_format(path, "generator", fields["format"], FORMAT)
         record, tensors = GeneratorRecord.model_validate(fields), load_file(path)
         if digest_of(tensors) == record.digest:
             return record, tensors

@@ -5,7 +5,7 @@ from typing import Any
 import orjson
 from pydantic import BaseModel
 
-from conceptpath.base.errors import NewerFormat, StoreDamaged
+from conceptpath.base.errors import StoreDamaged, check_format
 from conceptpath.base.hashing import text_hash
 
 FORMAT = 1
@@ -56,11 +56,7 @@ class GraphRecord(BaseModel):
 def parse_record(text: str | bytes, place: object) -> GraphRecord:
     try:
         fields: dict[str, Any] = orjson.loads(text)
-        if fields["format"] > FORMAT:
-            raise NewerFormat(
-                f"{place}: the graph has format {fields['format']}, and this release reads up to "
-                f"format {FORMAT}. Upgrade ConceptPath."
-            )
+        check_format(place, "graph", fields["format"], FORMAT)
         return GraphRecord.model_validate(fields)
     except (ValueError, KeyError, TypeError):
         raise StoreDamaged(f"{place}: the graph's record is damaged. Delete it and ingest again.") from None

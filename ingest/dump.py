@@ -1,7 +1,9 @@
 """The reader for ConceptNet's assertions dump: five tab-separated columns, no header, no quoting."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 
 import orjson
@@ -11,6 +13,7 @@ from pyarrow import compute, csv
 from conceptpath.base.errors import BadFile, first_line
 from conceptpath.base.files import open_bytes, read_lines
 from conceptpath.base.progress import Advance
+from conceptpath.base.tables import TITLE_LINES
 from conceptpath.graph import relations
 from conceptpath.ingest.rows import ROWS, RelationFilter, usable_weight
 
@@ -23,14 +26,21 @@ WEIGHT = r'"weight": ?(?P<weight>-?\d+(?:\.\d+)?(?:[eE][-+]?\d+)?)\s*\}\s*$'
 
 
 def is_dump(path: Path) -> bool:
-    first = next((line for line in read_lines(path) if line.strip()), "")
+    _, first = _first_row(path)
     return first.startswith("/a/") or (first.partition("\t")[2].startswith("/r/") and first.count("\t") == 4)
+
+
+def _first_row(path: Path) -> tuple[int, str]:
+    """The first line with a URI in it, after how many come before: people add titles and headers."""
+    lines = enumerate(islice(read_lines(path), TITLE_LINES))
+    return next(((skipped, line) for skipped, line in lines if re.search(r"(?:^|\t)/[acr]/", line)), (0, ""))
 
 
 def read_dump(path: Path, wanted: RelationFilter, dropped: Counter[str], advance: Advance) -> Iterator[pa.Table]:
     """The English assertions of the wanted relations, a block at a time."""
+    skipped, _ = _first_row(path)
     options = {
-        "read_options": csv.ReadOptions(column_names=COLUMNS, block_size=BLOCK, use_threads=False),
+        "read_options": csv.ReadOptions(column_names=COLUMNS, skip_rows=skipped, block_size=BLOCK, use_threads=False),
         "parse_options": csv.ParseOptions(
             delimiter="\t", quote_char=False, invalid_row_handler=lambda row: "error" if row.text.strip() else "skip"
         ),
@@ -44,7 +54,7 @@ def read_dump(path: Path, wanted: RelationFilter, dropped: Counter[str], advance
                 if len(rows := _english_rows(block, wanted, dropped)):
                     yield rows
     except (ValueError, KeyError, TypeError) as error:
-        raise _first_bad_line(path) or BadFile(path, f"{first_line(error)}.") from None
+        raise _first_bad_line(path, skipped) or BadFile(path, f"{first_line(error)}.") from None
 
 
 def _english_rows(block: pa.RecordBatch, wanted: RelationFilter, dropped: Counter[str]) -> pa.Table:
@@ -85,9 +95,9 @@ def _weight(details: str | bytes) -> float:
     return usable_weight(float(orjson.loads(details)["weight"]))
 
 
-def _first_bad_line(path: Path) -> BadFile | None:
+def _first_bad_line(path: Path, skipped: int) -> BadFile | None:
     """Blocks do not know their line numbers, so a file that failed is read again, line by line."""
-    for number, line in enumerate(read_lines(path), 1):
+    for number, line in islice(enumerate(read_lines(path), 1), skipped, None):
         cells = line.rstrip("\r\n").split("\t")
         if line.isspace() and len(cells) != len(COLUMNS):
             continue

@@ -1,19 +1,21 @@
-"""The reader for Wiktionary as kaikki.org publishes it: one gloss per English term."""
+"""The reader for glossaries, which gives one gloss per English term: Wiktionary from kaikki.org, or a table."""
 
 import re
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import pyarrow as pa
 
 from conceptpath.base.errors import BadFile
-from conceptpath.base.jsonl import read_jsonl
 from conceptpath.base.progress import progress
+from conceptpath.base.records import Record, read_jsonl
+from conceptpath.base.tables import is_table, read_table
 from conceptpath.graph.terms import MAX_LENGTH, literal
 
 OUTDATED = frozenset({"obsolete", "archaic"})
+COLUMNS = {"word": ["term", "concept"], "gloss": ["definition", "meaning"]}
 LABELS = re.compile(r"\(([^)]*)\)")
 
 
@@ -27,7 +29,7 @@ class Sense(NamedTuple):
 def read_glosses(path: Path) -> pa.Table:
     senses: defaultdict[str, list[Sense]] = defaultdict(list)
     with progress(f"Reading {path.name}", path.stat().st_size) as advance:
-        for line, entry in read_jsonl(path, advance):
+        for line, entry in _table_entries(path) if is_table(path) else read_jsonl(path, advance):
             if "redirect" in entry:
                 continue
             try:
@@ -44,7 +46,14 @@ def read_glosses(path: Path) -> pa.Table:
     return pa.table({"term": terms, "text": [glosses[term] for term in terms]})
 
 
-def _senses(word: str, senses: list[dict[str, Any]]) -> Iterator[Sense]:
+def _table_entries(path: Path) -> Iterator[tuple[int, Record]]:
+    for line, (word, gloss) in read_table(path, COLUMNS, 2):
+        if not 0 < len(word) <= MAX_LENGTH:
+            raise BadFile(path, f"the word is empty, or longer than {MAX_LENGTH} characters.", line)
+        yield line, {"word": word.lower(), "senses": [{"glosses": [gloss.rstrip(":")]}]}
+
+
+def _senses(word: str, senses: list[Record]) -> Iterator[Sense]:
     """An entry's current senses, up to the first that has a gloss of its own."""
     capitalised = word != word.lower()
     for sense in senses:

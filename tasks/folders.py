@@ -12,7 +12,7 @@ from pydantic import BaseModel
 from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
 
-from conceptpath.base.errors import BadFile, NewerFormat, first_line
+from conceptpath.base.errors import BadFile, check_format, first_line
 from conceptpath.base.files import checksum, sync
 from conceptpath.tasks.recipe import Recipe
 from conceptpath.tasks.tuning import TaskModel
@@ -87,11 +87,7 @@ def save_model(
 def read_record(folder: Path, task: str) -> ModelRecord:
     try:
         fields = orjson.loads((folder / RECORD).read_bytes())
-        if fields["format"] > FORMAT:
-            raise NewerFormat(
-                f"{folder}: the model has format {fields['format']}, and this release reads up to "
-                f"format {FORMAT}. Upgrade ConceptPath."
-            )
+        check_format(folder, "model", fields["format"], FORMAT)
         record = ModelRecord.model_validate(fields)
     except (OSError, ValueError, KeyError, TypeError):
         raise BadFile(folder, f"expected a folder from `conceptpath {task} train`, with a whole {RECORD}.") from None

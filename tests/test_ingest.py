@@ -3,6 +3,7 @@ import gzip
 import pytest
 
 from conceptpath.base.errors import BadFile, InvalidRequest
+from conceptpath.ingest.blocklist import Blocklist
 from conceptpath.ingest.wiktionary import read_glosses
 from tests.graphs import dump_row, entry
 from tests.places import stored_edges
@@ -81,6 +82,24 @@ def test_a_blocklist_adds_whole_words(embedded):
     blocklist = embedded.file("block.txt", "\ufeff# mine\r\nSchool\r\n\r\nnul\r\n")
     embedded.load(embedded.file("dump", DUMP), blocklists=[blocklist])
     assert stored_edges(embedded.graph()) == EDGES[:3]
+
+
+@pytest.mark.parametrize("line", ['"School",', "1. school", "* school  # too dull", "\tSCHOOL;;"])
+def test_a_blocklist_reads_the_same_however_it_is_typed(embedded, line):
+    typed, clean = embedded.file("typed.txt", line), embedded.file("clean.txt", "school")
+    assert Blocklist([typed]).digest == Blocklist([clean]).digest != Blocklist([]).digest
+
+
+def test_a_blocklist_with_several_cells_on_a_line_is_refused(embedded):
+    with pytest.raises(BadFile, match="line 2: expected one word or phrase per line"):
+        Blocklist([embedded.file("block.csv", "oak\nschool, college")])
+
+
+@pytest.mark.parametrize("above", ["uri\trelation\tstart\tend\tjson\n", "\ufeffConceptNet\r\n\r\n"])
+def test_a_header_or_title_above_the_dump_changes_nothing(embedded, above):
+    clean = embedded.load(embedded.file("clean", DUMP))
+    saved = embedded.load(embedded.file("saved", above + DUMP))
+    assert (saved.record.digest, saved.dropped) == (clean.record.digest, clean.dropped)
 
 
 def test_a_table_joins_the_dump_and_keeps_its_own_relations(embedded):
@@ -175,6 +194,17 @@ def test_the_gloss_is_the_first_current_sense(embedded):
         "clouds": "A mass of droplets.",
         "polish": "A wax.",
     }
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("w.csv", "My words\nDefinition;Term\nThe sign \ufffd.;Café\nLater.;café"),
+        ("w.jsonl", '{"word": "café", "senses": [{"glosses": ["The sign \ufffd."]}]}\n{"title": "a", "redirect": "b"}'),
+    ],
+)
+def test_a_glossary_may_be_a_table_and_may_hold_any_character(embedded, name, content):
+    assert read_glosses(embedded.file(name, content)).to_pylist() == [{"term": "café", "text": "The sign \ufffd."}]
 
 
 @pytest.mark.parametrize("line", ["{", "[1]", '{"senses": []}', '{"word": "a", "senses": [{"glosses": "text"}]}'])

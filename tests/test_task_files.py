@@ -1,6 +1,8 @@
 """The readers of questions, dialogues, stories and entailment corpora."""
 
 import json
+import random
+import textwrap
 
 import pyarrow as pa
 import pytest
@@ -9,8 +11,10 @@ from pyarrow import parquet
 from conceptpath.base.errors import BadFile
 from conceptpath.base.questions import read_questions
 from conceptpath.tasks.dialogue.reader import read_dialogues
+from conceptpath.tasks.dialogue.speakers import represent
 from conceptpath.tasks.entailment.corpora import read_pairs
-from conceptpath.tasks.story.reader import read_stories, split_sentences
+from conceptpath.tasks.story.reader import read_stories
+from conceptpath.tasks.story.sentences import split_sentences
 
 HUB = {"id": "1", "question": "Où?", "choices": {"label": ["A", "B"], "text": ["café", "sea"]}, "answerKey": "B"}
 CHOICES = [{"label": "A", "text": "café"}, {"label": "B", "text": "sea"}]
@@ -42,6 +46,7 @@ def saved(request, tmp_path):
         ("q.jsonl", HUB),
         ("q.json", [HUB]),
         ("q.JSONL", {"question_stem": "Où?", "choices": ["café", "sea"], "answer": "Sea"}),
+        ("q.jsonl", {"ID": 1, "Question": {"Stem": "Où?", "Choices": CHOICES}, "AnswerKey": "b"}),
         ("q.csv", "question,A,B,C,answer\nOù?,café,sea,,b"),
         ("q.csv", "My quiz\n\nAnswer;Question;Choice 1;Choice 2\nsea;Où?;café;sea"),
     ],
@@ -54,6 +59,13 @@ def test_questions_read_the_same_in_every_layout(saved, name, content):
 def test_any_white_space_is_a_space(saved):
     [question] = read_questions(saved("q.csv", "question,a,b,answer\nWhy\xa0 so?,no\xa0way,yes,no\xa0way"))
     assert (question.stem, question.choices, question.answer) == ("Why so?", ["no way", "yes"], 0)
+
+
+def test_accents_match_however_they_are_composed(saved):
+    assert read_questions(saved("q.csv", "question,a,b,answer\nWhere?,sea,caf\xe9,Cafe\u0301"))[0].answer == 1
+    [dialogue] = read_dialogues(saved("d.txt", "A: Hi.\nJose\u0301: Ho.\nHypothesis: Jose\u0301 is here."), False)
+    shown = [("SpeakerA", "Hi."), ("SpeakerB", "Ho.")], "SpeakerB is here."
+    assert represent(dialogue.turns, dialogue.hypothesis, "tags") == shown
 
 
 def test_questions_are_read_from_parquet(tmp_path):
@@ -85,6 +97,18 @@ def test_a_bad_question_is_named_by_its_line(saved, change, cause):
         ("d.xml", XML),
         ("d.jsonl", {"dialogue": "A: Tea?\nB: Café, please.", "hypothesis": "So.", "label": True}),
         ("d.txt", "A: Tea?\n\nB : Café,\n  please.\n\nHYPOTHESIS: So.\nEntailed: Yes"),
+        ("d.xml", XML.replace("turn", "Turn").replace("speaker", "SPEAKER")),
+        ("d.csv", 'Talks\nHypothesis;Dialogue;Entailed\nSo.;"A: Tea?\nB: Café, please.";yes'),
+        *(
+            ("d.txt", f"{turns}\nHypothesis: So.\nEntailed: 1")
+            for turns in (
+                "Meeting notes\nA: Tea?\nB: Café, please.",
+                "# Who wants tea?\n**A:** Tea?\n**B**: Café, please.",
+                "Title: Tea\n1. A: Tea?\n2. B\uff1aCafé, please.",
+                "[00:01] A: Tea?\n10:30 PM - B: Café, please.",
+                "A (00:01:02): Tea?\nB\tCafé, please.",
+            )
+        ),
     ],
 )
 def test_dialogues_read_the_same_in_every_layout(saved, name, content):
@@ -100,8 +124,16 @@ def test_a_transcript_holds_any_speakers_and_several_hypotheses(saved):
     assert dialogues[0].turns[0].text == "Come at 10:30, then."
 
 
+def test_no_line_is_given_to_the_wrong_speaker_or_dialogue(saved):
+    text = "Ann: Pets?\nBen (laughs):3 cats, and\n  one rule: food.\nHypothesis: Ben has\ncats."
+    for title in ("\nTalk 2", "\n\nTalk 2", "\n# Why?", "\nEntailed: yes\nTalk 2"):
+        first, second = read_dialogues(saved("d.txt", f"{text}{title}\nKim: Hi."), False, hypothesis="So.")
+        assert [turn.text for turn in first.turns] == ["Pets?", "(laughs) 3 cats, and one rule: food."]
+        assert (first.hypothesis, second.turns[0].speaker) == ("Ben has cats.", "Kim")
+
+
 def test_acts_are_joined_on_conversation_and_turn_number(saved):
-    turns = [{"num": 3, "act_tag": ["sd"], "text": ["other words"]}, {"num": 2, "act_tag": ["qy"], "text": ["x"]}]
+    turns = [{"num": 3, "act_tag": ["sd"], "text": ["other words"]}, {"num": 2.0, "act_tag": ["qy"], "text": ["x"]}]
 
     def read(items):
         return read_dialogues(saved("d.xml", XML), True, saved("acts.json", [{"source": "sw1", "items": items}]))
@@ -119,7 +151,10 @@ def test_acts_are_joined_on_conversation_and_turn_number(saved):
         ("d.json", [TREE, {"dialogue": [], "hypothesis": "So.", "id": 7}], r"record 2 \(id 7\): the dialogue is empty"),
         ("d.json", [TREE | {"entailment": "maybe"}], "record 1: the label 'maybe' is unknown"),
         ("d.json", [{"dialogue": [3]}], "record 1: expected a"),
-        ("d.txt", "Meeting notes\nA: Hi.", "line 1: a transcript starts with"),
+        ("d.txt", "Hello there.\nA: Hi.", "line 1: a dialogue starts with"),
+        ("d.txt", "A: Hi.\nHypothesis: So.\n\nHello.\nB: Ho.", "line 4: a dialogue starts with"),
+        ("d.txt", "Smith, Ann: hi\nB: Ho.", "line 1: a dialogue starts with"),
+        ("d.csv", "speaker,text\nA,Hi.", "found no header"),
         ("d.txt", "A: Hi.", "line 1: the dialogue has no hypothesis"),
         ("d.xml", '<!DOCTYPE all [<!ENTITY tea "Tea">]>' + XML.replace("Tea", "&tea;"), "never expanded"),
         ("d.xml", XML[:-3], "not well-formed"),
@@ -134,6 +169,45 @@ def test_stories_are_read_from_the_eat_layout_and_from_paragraphs(saved):
     assert read_stories(saved("s.json", [STORY]), True)[0][:3] == (STORY["story"], False, 1)
     stories = read_stories(saved("s.txt", "Ann ate it. Ann\nsaved it.\n\n \nOne line\nand another"), False)
     assert [story.sentences for story in stories] == [STORY["story"], ["One line", "and another"]]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("s.txt", "The Cake\n\nAnn woke up. Ann ate it. Ann saved it."),
+        ("s.txt", "# Who ate it?\nAnn woke up.\nAnn ate it.\nAnn saved it."),
+        ("s.txt", "1. Ann woke up.\n2. Ann ate it\n3) Ann saved it."),
+        ("s.txt", "- Ann woke up\n- Ann ate it\n- Ann saved it"),
+        ("s.txt", "Ann woke up.\nAnn ate it\nAnn saved it."),
+        ("s.csv", "Stories\nID;Story\n1;Ann woke up. Ann ate it. Ann saved it."),
+        ("s.json", [{"Story": "Ann woke up. Ann ate it. Ann saved it."}]),
+    ],
+)
+def test_stories_read_the_same_however_they_are_typed(saved, name, content):
+    [story] = read_stories(saved(name, content), False)
+    assert [sentence.rstrip(".") for sentence in story.sentences] == ["Ann woke up", "Ann ate it", "Ann saved it"]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("The Cake\nAnn ate it. Ann saved it.", "line 1: the first line could be a title or a sentence"),
+        ("Ann ate it. Ann saved it.\n\nBen woke up", "line 3: a story needs at least two"),
+    ],
+)
+def test_an_ambiguous_line_of_a_story_is_named(saved, content, message):
+    with pytest.raises(BadFile, match=message):
+        read_stories(saved("s.txt", content), False)
+
+
+def test_wrapping_never_changes_the_sentences():
+    chance = random.Random(0)
+    for _ in range(300):
+        sentences = [
+            f"Ann {' '.join(chance.choices(['saw', 'Ben', 'the', 'Eiffel', 'umbrella'], k=chance.randint(1, 25)))}."
+            for _ in range(4)
+        ]
+        assert split_sentences(textwrap.fill(" ".join(sentences), chance.randint(50, 100))) == sentences
 
 
 def test_sentences_end_where_a_reader_would_end_them():
@@ -162,6 +236,7 @@ def test_a_bad_story_is_named_by_its_record(saved, change, cause):
     ("name", "content"),
     [
         ("p.jsonl", {"premise": '"Go', "hypothesis": "Stay", "label": 2}),
+        ("p.json", [{"Premise": '"Go', "Hypothesis": "Stay", "Label": 2.0}]),
         ("p.jsonl", {"evidence": '"Go', "claim": "Stay", "label": "REFUTES"}),
         ("p.tsv", 'sentence1_parse\tsentence1\tsentence2\tgold_label\n(S)\t"Go\tStay\tcontradiction\n(S)\ta\tb\t-'),
         ("p.csv", 'Premise,Hypothesis,Label\n"""Go",Stay,Contradiction'),

@@ -1,4 +1,4 @@
-"""The reader for dialogues: Zhang and Chai's JSON and XML, the service's own layout, and transcripts."""
+"""The reader for dialogues: Zhang and Chai's JSON and XML, the service's own layout, tables and transcripts."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -6,14 +6,21 @@ from typing import Any, NamedTuple
 
 from defusedxml import DefusedXmlException, ElementTree
 
-from conceptpath.base.errors import BadFile, BadRecord, reading
+from conceptpath.base.errors import BadFile, BadRecord, Place, reading
 from conceptpath.base.files import kind_of, open_bytes, read_lines
-from conceptpath.base.jsonl import read_placed
+from conceptpath.base.records import Record, holds_records, read_records
 from conceptpath.client.tasks import EntailmentQuery, Turn
-from conceptpath.tasks.dialogue.transcripts import Record, read_transcript, turns_of
-from conceptpath.tasks.records import read_label, within_limits
+from conceptpath.tasks.dialogue.transcripts import read_transcript, turns_of
+from conceptpath.tasks.fields import read_label, within_limits
 
 LABELS = {"entailed": True, "entailment": True, "not entailed": False, "not_entailment": False}
+COLUMNS = {
+    "dialogue": ["dialog", "transcript"],
+    "hypothesis": [],
+    "label": ["entailment", "entailed"],
+    "id": [],
+    "source": [],
+}
 Acts = dict[tuple[str, str], list[str]]
 
 
@@ -23,7 +30,7 @@ class Dialogue(NamedTuple):
     label: bool | None = None
     id: str | int = ""
     conversation: str | None = None
-    origin: tuple[Path | None, int | str | None] = (None, None)
+    origin: tuple[Path | None, Place] = (None, None)
 
 
 def dialogue_of(dialogue: str | list[Turn] | list[Record], hypothesis: object) -> Dialogue:
@@ -50,6 +57,8 @@ def read_dialogues(
                 turns, conversation = record["dialogue"], record.get("source")
                 if not isinstance(turns, str):
                     turns = [_turn(turn, conversation, acts, acts_file) for turn in turns]
+                elif acts_file:
+                    raise BadRecord(f"a transcript has no turn numbers, so it cannot be joined with {acts_file}.")
             except (KeyError, TypeError, AttributeError, StopIteration):
                 raise BadRecord('expected a "dialogue" of turns, each with its "speaker" and "text".') from None
             dialogue = dialogue_of(turns, record.get("hypothesis") or hypothesis)._replace(
@@ -64,21 +73,23 @@ def read_dialogues(
     return dialogues
 
 
-def _records(path: Path) -> Iterator[tuple[int | str, Record]]:
-    if kind_of(path) in (".json", ".jsonl", ".parquet"):
-        return read_placed(path)
+def _records(path: Path) -> Iterator[tuple[Place, Record]]:
+    if holds_records(path):
+        return read_records(path, COLUMNS)
     return _xml_records(path) if kind_of(path) == ".xml" else read_transcript(read_lines(path), path)
 
 
 def _xml_records(path: Path) -> Iterator[tuple[str, Record]]:
     try:
         with open_bytes(path) as stream:
-            pairs = list(ElementTree.parse(stream).iter("pair"))
+            tree = ElementTree.parse(stream)
     except DefusedXmlException:
         raise BadFile(path, "the XML declares entities, which are never expanded. Write their text out.") from None
     except (ElementTree.ParseError, LookupError, ValueError) as error:
         raise BadFile(path, f"this is not well-formed XML: {error}.") from None
-    for number, pair in enumerate(pairs, 1):
+    for element in tree.iter():
+        element.tag, element.attrib = element.tag.casefold(), {key.casefold(): text for key, text in element.items()}
+    for number, pair in enumerate(tree.iter("pair"), 1):
         turns = [turn.attrib | {"text": "".join(turn.itertext())} for turn in pair.iter("turn")]
         source = next((dialog.get("source") for dialog in pair.iter("dialog")), None)
         hypothesis = next(("".join(h.itertext()) for h in pair.iter("h")), None)
@@ -89,8 +100,8 @@ def _flattened(record: Record) -> Record:
     """Zhang and Chai's JSON mirrors their XML, as a tree of tags."""
     if "items" not in record:
         return record
-    dialog = next(item for item in record["items"] if item["tag"] == "dialog")
-    hypothesis = next((item.get("text") for item in record["items"] if item["tag"] == "h"), None)
+    dialog = next(item for item in record["items"] if item["tag"].casefold() == "dialog")
+    hypothesis = next((item.get("text") for item in record["items"] if item["tag"].casefold() == "h"), None)
     return record | {"dialogue": dialog.get("items", []), "source": dialog.get("source"), "hypothesis": hypothesis}
 
 
@@ -104,13 +115,13 @@ def _turn(turn: Record, conversation: Any, acts: Acts | None, acts_file: Path | 
 
 
 def _act_key(conversation: object, number: object) -> tuple[str, str]:
-    return str(conversation).strip().casefold(), str(number).strip()
+    return str(conversation).strip().casefold(), str(number).strip().removesuffix(".0")
 
 
 def _read_acts(path: Path) -> Acts:
     """By conversation and turn number, since ids and text differ from the dialogues'."""
     acts: Acts = {}
-    for place, record in read_placed(path):
+    for place, record in read_records(path):
         try:
             for turn in record["items"]:
                 tags, key = [*map(str, [] + turn["act_tag"])], _act_key(record["source"], turn["num"])

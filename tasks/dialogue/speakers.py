@@ -1,6 +1,7 @@
 """How the speakers of a dialogue are named to the encoder."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from itertools import chain, count
 from string import ascii_uppercase
@@ -27,7 +28,7 @@ THIRD_PERSON = {"'m": " is", "'re": " is", "'ve": " has", "'ll": " will", "'d": 
 
 def represent(turns: Sequence[Turn], hypothesis: str, style: Style) -> tuple[list[tuple[str, str]], str]:
     """Each turn's speaker and text, and the hypothesis in the same terms."""
-    spellings = {_key(turn.speaker): turn.speaker.strip() for turn in reversed(turns)}
+    spellings = {_key(turn.speaker): unicodedata.normalize("NFC", turn.speaker.strip()) for turn in reversed(turns)}
     speakers = list(dict.fromkeys(_key(turn.speaker) for turn in turns))
     # The hypothesis may be about a listener who says nothing here.
     cast = list(dict.fromkeys([*speakers, *(tag.casefold() for tag in TAG.findall(hypothesis))]))
@@ -42,7 +43,7 @@ def represent(turns: Sequence[Turn], hypothesis: str, style: Style) -> tuple[lis
         names |= zip(anonymous, unused, strict=False)
 
     def renamed(text: str) -> str:
-        text = TAG.sub(lambda tag: names.get(tag[1].casefold(), tag[0]), text)
+        text = TAG.sub(lambda tag: names.get(tag[1].casefold(), tag[0]), unicodedata.normalize("NFC", text))
         return named.sub(lambda name: names.get(_key(name[0]), name[0]), text) if style == "tags" else text
 
     # A name in lower case may be an ordinary word, such as "will".
@@ -59,7 +60,7 @@ def represent(turns: Sequence[Turn], hypothesis: str, style: Style) -> tuple[lis
 
 
 def _key(speaker: str) -> str:
-    speaker = " ".join(speaker.casefold().split())
+    speaker = " ".join(unicodedata.normalize("NFC", speaker).casefold().split())
     return tag[1] if (tag := TAG.fullmatch(speaker)) else speaker
 
 

@@ -9,20 +9,22 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from conceptpath.base.errors import BadFile
-from conceptpath.base.jsonl import read_records
+from conceptpath.base.records import read_records
+from conceptpath.base.tables import is_table
 from conceptpath.tasks.encoder import Encoder
 
 # A line that several questions share, such as "this word is most relevant", explains none of them.
 MOST_REPEATS, FEWEST_WORDS = 2, 3
 TEMPERATURE = 0.1
+COLUMNS = {"id": [], "explanation": ["abstractive_explanation"]}
 
 
 def read_explanations(path: Path, ids: Collection[str]) -> dict[str, str]:
     """Of the questions with these ids, and of no others."""
     texts = {}
-    for line, record in read_records(path):
+    for line, record in read_records(path, COLUMNS, 2):
         if str(record.get("id")) in ids:
-            text = record.get("explanation", record.get("abstractive_explanation"))
+            text = record.get("explanation", record.get("abstractive_explanation", "" if is_table(path) else None))
             if not isinstance(text := text.get("open-ended") if isinstance(text, dict) else text, str):
                 raise BadFile(path, 'expected an "explanation": text, or CoS-E\'s object with "open-ended".', line)
             texts[str(record["id"])] = " ".join(text.casefold().split())

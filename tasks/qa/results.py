@@ -8,8 +8,8 @@ import orjson
 
 from conceptpath.base.errors import BadFile
 from conceptpath.base.files import replacing
-from conceptpath.base.jsonl import read_jsonl
 from conceptpath.base.questions import Question
+from conceptpath.base.records import read_jsonl
 from conceptpath.client.tasks import Answer
 from conceptpath.tasks.qa.fetching import ChoiceFacts
 from conceptpath.tasks.statistics import Accuracy, Comparison, accuracy_of, compare
