@@ -72,6 +72,10 @@ class GraphReplaced(StoreUnavailable):
     """Two loads have begun since this graph was opened, so it is being deleted."""
 
 
+class SwitchUnconfirmed(StoreUnavailable):
+    """The one failure of a load after which the old graph may not be the live one."""
+
+
 class StoreDamaged(StoreUnavailable):
     code = "store_damaged"
 

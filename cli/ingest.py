@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option, echo
 
-from conceptpath.base.errors import ConceptPathError, InvalidRequest
+from conceptpath.base.errors import ConceptPathError, InvalidRequest, SwitchUnconfirmed
 
 if TYPE_CHECKING:
     from conceptpath.graph.record import GraphRecord
@@ -43,6 +43,8 @@ def ingest(
             if starter and not wiktionary and not (stored and stored.glossary):
                 wiktionary = str(STARTER_GLOSSES)
             report = load(store, settings, sources, wiktionary, relations, blocklist or ())
+    except SwitchUnconfirmed:
+        raise
     except ConceptPathError as error:
         raise InvalidRequest(f"{error.message} The stored graph is unchanged.") from error
     echo("\n".join(_describe(report, store.place)))

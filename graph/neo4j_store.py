@@ -1,16 +1,25 @@
 """The Neo4j store: graphs side by side in one database, and one node that names the live one."""
 
 import logging
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
 import neo4j
 import numpy as np
 import pyarrow as pa
-from neo4j.exceptions import AuthError, DriverError, Neo4jError
+from neo4j.exceptions import AuthError, DriverError, IncompleteCommit, Neo4jError
+from tenacity import retry, retry_if_exception, stop_after_attempt, wait_fixed
 
-from conceptpath.base.errors import GraphReplaced, InvalidRequest, StoreDamaged, StoreUnavailable, first_line
+from conceptpath.base.errors import (
+    GraphReplaced,
+    InvalidRequest,
+    StoreDamaged,
+    StoreUnavailable,
+    SwitchUnconfirmed,
+    first_line,
+)
 from conceptpath.base.progress import Advance, progress
 from conceptpath.cypher import query, statements
 from conceptpath.graph.record import GraphRecord, parse_record
@@ -21,6 +30,8 @@ from conceptpath.graph.tables import GraphTables
 logging.getLogger("neo4j").addHandler(logging.NullHandler())
 
 ENGINE = "neo4j"
+# An older server takes two loads, and then fails on the Cypher that deletes a graph.
+OLDEST = (5, 23)
 BATCH = 10_000
 # Steps per node, as cypher/neo4j/step.cypher expects them.
 PAGE = 16
@@ -36,11 +47,14 @@ class Neo4jReader:
         self._graph = graph
 
     def run(self, name: str, statement: int = 0, /, **parameters: Any) -> pa.Table:
-        rows = self._store.read(name, statement, graph=self._graph, **parameters)
-        # Asked afterwards: if the graph is still kept, none of these rows had been deleted.
-        if not len(self._store.read("kept", graph=self._graph)):
-            raise GraphReplaced(f"{self._store.place}: the graph was replaced while it was being read. Try again.")
-        return rows
+        def work(transaction: neo4j.Transaction) -> pa.Table:
+            rows = _table(transaction, name, statement, graph=self._graph, **parameters)
+            # Asked afterwards: if the graph is still kept, none of these rows had been deleted.
+            if not len(_table(transaction, "kept", graph=self._graph)):
+                raise GraphReplaced(f"{self._store.place}: the graph was replaced while it was being read. Try again.")
+            return rows
+
+        return self._store.read(work, BULK_SECONDS if name in BULK_READS else REQUEST_SECONDS)
 
 
 class Neo4jStore:
@@ -60,15 +74,12 @@ class Neo4jStore:
                 auth=auth,
                 connection_timeout=5,
                 connection_acquisition_timeout=10,
-                # Two quick retries. The driver would go on for 30 s, where a prompt 503 serves better.
-                max_transaction_retry_time=0.2,
-                initial_retry_delay=0.1,
                 notifications_min_severity="OFF",
                 telemetry_disabled=True,
             )
 
     def live(self) -> GraphRecord | None:
-        rows = self.read("live")
+        rows = self.read(lambda transaction: _table(transaction, "live"), REQUEST_SECONDS)
         return parse_record(rows["record"][0].as_py(), self.place) if len(rows) else None
 
     def reader(self, record: GraphRecord) -> Neo4jReader:
@@ -76,6 +87,7 @@ class Neo4jStore:
 
     def replace(self, record: GraphRecord, tables: GraphTables, glosses: pa.Table | None) -> GraphRecord:
         self.live()  # Refuses a newer format before anything is written.
+        self._check_version()
         self._run_each("schema")
         [claim] = self._write(query("claim", ENGINE), graph=record.name)
         old = parse_record(claim["record"], self.place) if claim["record"] else None
@@ -90,10 +102,8 @@ class Neo4jStore:
         rows = record.concepts + record.assertions + len(tables.steps) // PAGE + len(glosses or ())
         with progress("Writing to Neo4j", rows) as advance:
             self._create(record, tables, glosses, advance)
-        stored = self.read("counts", graph=record.name)["assertions"][0].as_py()
-        if stored == record.assertions and self._write(
-            query("switch", ENGINE), graph=record.name, record=record.model_dump_json()
-        ):
+        stored = self.read(lambda transaction: _table(transaction, "counts", graph=record.name), BULK_SECONDS)
+        if stored["assertions"][0].as_py() == record.assertions and self._switch(record):
             return record
         self._run_each("delete", part=record.name)
         raise StoreDamaged(f"{self.place}: another load began meanwhile and took over from this one.")
@@ -101,20 +111,32 @@ class Neo4jStore:
     def close(self) -> None:
         self._driver.close()
 
-    def read(self, name: str, statement: int = 0, /, **parameters: Any) -> pa.Table:
-        @neo4j.unit_of_work(timeout=BULK_SECONDS if name in BULK_READS else REQUEST_SECONDS)
-        def work(transaction: neo4j.ManagedTransaction) -> pa.Table:
-            result = transaction.run(query(name, ENGINE, statement), _plain(parameters))
-            names = result.keys()
-            pieces = []
-            while rows := result.fetch(BATCH * 10):
-                pieces.append(pa.table(dict(zip(names, zip(*rows, strict=True), strict=True))))
-            if not pieces:
-                return pa.table({name: [] for name in names})
-            return pa.concat_tables(pieces, promote_options="permissive")
+    def read(self, work: Callable[[neo4j.Transaction], pa.Table], seconds: int) -> pa.Table:
+        """With two quick retries. The driver's own start after a second and go on for 30, as suits only a load."""
 
-        with self._session() as session:
-            return session.execute_read(work)
+        @retry(retry=retry_if_exception(_passes), stop=stop_after_attempt(3), wait=wait_fixed(0.1), reraise=True)
+        def attempt() -> pa.Table:
+            with self._session(neo4j.READ_ACCESS) as session, session.begin_transaction(timeout=seconds) as transaction:
+                return work(transaction)
+
+        with self._explained():
+            return attempt()
+
+    def _check_version(self) -> None:
+        with self._explained():
+            agent = self._driver.get_server_info().agent
+        if (version := re.match(r"Neo4j/(\d+)\.(\d+)", agent)) and tuple(map(int, version.groups())) < OLDEST:
+            raise StoreUnavailable(f"{self.place} is {agent}. Upgrade it to {OLDEST[0]}.{OLDEST[1]} or later.")
+
+    def _switch(self, record: GraphRecord) -> bool:
+        try:
+            return bool(self._write(query("switch", ENGINE), graph=record.name, record=record.model_dump_json()))
+        except StoreUnavailable as error:
+            if isinstance(error.__cause__, IncompleteCommit):
+                raise SwitchUnconfirmed(
+                    f"{self.place} went silent as it switched graphs, so either may be live. Run the command again."
+                ) from error
+            raise
 
     def _create(self, record: GraphRecord, tables: GraphTables, glosses: pa.Table | None, advance: Advance) -> None:
         def create(text: str, table: pa.Table, **parameters: Any) -> Iterator[list[neo4j.Record]]:
@@ -142,21 +164,19 @@ class Neo4jStore:
         def work(transaction: neo4j.ManagedTransaction) -> list[neo4j.Record]:
             return list(transaction.run(text, _plain(parameters)))
 
-        with self._session() as session:
+        with self._explained(), self._session() as session:
             return session.execute_write(work)
 
     def _run_each(self, name: str, **parameters: Any) -> None:
         """Run statements that manage their own transactions."""
-        with self._session() as session:
+        with self._explained(), self._session() as session:
             for statement in statements(name, ENGINE):
                 session.run(neo4j.Query(statement, timeout=BULK_SECONDS), parameters).consume()
 
-    @contextmanager
-    def _session(self) -> Iterator[neo4j.Session]:
+    def _session(self, access: str = neo4j.WRITE_ACCESS) -> neo4j.Session:
         # Shared bookmarks let a read in a cluster see this process's earlier writes.
         bookmarks = self._driver.execute_query_bookmark_manager
-        with self._explained(), self._driver.session(fetch_size=-1, bookmark_manager=bookmarks) as session:
-            yield session
+        return self._driver.session(default_access_mode=access, fetch_size=-1, bookmark_manager=bookmarks)
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
@@ -173,6 +193,21 @@ class Neo4jStore:
             raise StoreUnavailable(
                 f"{self.place} cannot be reached ({first_line(error)}). Start it, or correct CONCEPTPATH_NEO4J_URI."
             ) from error
+
+
+def _passes(error: BaseException) -> bool:
+    return isinstance(error, DriverError | Neo4jError) and error.is_retryable()
+
+
+def _table(transaction: neo4j.Transaction, name: str, statement: int = 0, /, **parameters: Any) -> pa.Table:
+    result = transaction.run(query(name, ENGINE, statement), _plain(parameters))
+    names = result.keys()
+    pieces = []
+    while rows := result.fetch(BATCH * 10):
+        pieces.append(pa.table(dict(zip(names, zip(*rows, strict=True), strict=True))))
+    if not pieces:
+        return pa.table({name: [] for name in names})
+    return pa.concat_tables(pieces, promote_options="permissive")
 
 
 def _plain(parameters: dict[str, Any]) -> dict[str, Any]:

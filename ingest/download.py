@@ -1,6 +1,7 @@
 """Downloads that resume, kept in a cache."""
 
 import re
+import time
 from pathlib import Path
 
 import httpx
@@ -10,7 +11,7 @@ from conceptpath.base.errors import DownloadFailed, first_line
 from conceptpath.base.hashing import text_hash
 from conceptpath.base.progress import progress
 
-ATTEMPTS = 3
+ATTEMPTS, PAUSE_SECONDS = 3, 0.5
 
 
 def is_url(source: str) -> bool:
@@ -30,13 +31,16 @@ def download(url: str, cache: Path, immutable: bool = False) -> Path:
     with FileLock(folder / ".lock"):
         if immutable and file.exists():
             return file
-        for _ in range(ATTEMPTS):
+        for attempt in range(ATTEMPTS):
+            time.sleep(attempt * PAUSE_SECONDS)
             try:
                 _fetch(url, file)
                 return file
             except httpx.HTTPStatusError as error:
-                answer = f"{error.response.status_code} {error.response.reason_phrase}"
-                raise DownloadFailed(f"{shown}: the server answered {answer}.") from None
+                cause = f"the server answered {error.response.status_code} {error.response.reason_phrase}"
+                # S3 asks its clients to try a 500 or a 503 again.
+                if not error.response.is_server_error:
+                    raise DownloadFailed(f"{shown}: {cause}.") from None
             except httpx.HTTPError as error:
                 cause = first_line(error)
     raise DownloadFailed(f"{shown}: the download stopped ({cause}). Run the command again to resume it.")

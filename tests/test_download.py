@@ -18,6 +18,7 @@ class Handler(BaseHTTPRequestHandler):
         status = (
             404 if "absent" in self.path else 304 if self.headers["If-None-Match"] == tag else 206 if start else 200
         )
+        status = server.faults.pop() if server.faults else status
         body = server.content[start:] if status < 300 else b""
         server.sent.append(len(body[: server.cut]))
         self.send_response(status)
@@ -33,7 +34,7 @@ class Handler(BaseHTTPRequestHandler):
 @pytest.fixture
 def server():
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.content, server.cut, server.sent = CONTENT, None, []
+        server.content, server.cut, server.sent, server.faults = CONTENT, None, [], []
         server.url = f"http://127.0.0.1:{server.server_port}/assertions.csv.gz"
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield server
@@ -57,6 +58,11 @@ def test_a_file_that_changed_is_not_spliced_or_served_stale(server, tmp_path):
     for server.content in (b"second" * 100, b"third" * 100, b"third" * 100):
         assert download(server.url, tmp_path).read_bytes() == server.content
     assert server.sent[-3:] == [600, 500, 0]
+
+
+def test_a_busy_server_is_asked_again(server, tmp_path):
+    server.faults = [503, 500]
+    assert download(server.url, tmp_path).read_bytes() == CONTENT
 
 
 def test_a_missing_file_is_named_without_its_secrets(server, tmp_path):

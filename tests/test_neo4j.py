@@ -1,6 +1,11 @@
-import pytest
+import time
 
-from conceptpath.base.errors import StoreDamaged
+import pytest
+from neo4j import ManagedTransaction
+from neo4j.exceptions import IncompleteCommit, SessionExpired
+
+from conceptpath.base.errors import StoreDamaged, StoreUnavailable, SwitchUnconfirmed
+from conceptpath.graph import neo4j_store
 from conceptpath.graph.neo4j_store import Neo4jStore
 from tests.neo4j_server import free_port
 from tests.places import stored_edges
@@ -38,6 +43,29 @@ def test_a_load_that_is_overtaken_does_not_switch(on_neo4j, monkeypatch):
     with pytest.raises(StoreDamaged, match="another load"):
         on_neo4j.load_rows([("cat", "IsA", "pet", 1)])
     assert stored_edges(on_neo4j.graph()) == OAK
+
+
+def test_a_server_that_is_too_old_is_refused_before_anything_is_written(on_neo4j, monkeypatch):
+    monkeypatch.setattr(neo4j_store, "OLDEST", (2099, 1))
+    with pytest.raises(StoreUnavailable, match=r"is Neo4j/5.26.\d+. Upgrade it to 2099.1"):
+        on_neo4j.load_rows(OAK)
+    assert on_neo4j.store.live() is None
+
+
+def test_a_load_outlasts_a_passing_fault_and_owns_up_to_an_unconfirmed_switch(on_neo4j, monkeypatch):
+    run, passing = ManagedTransaction.run, time.monotonic() + 60
+
+    def failing(transaction, text, parameters):
+        nonlocal passing
+        if "create" in text.casefold() and (passing := min(passing, time.monotonic() + 0.7)) > time.monotonic():
+            raise SessionExpired("the leader changed")
+        if "record" in parameters:
+            raise IncompleteCommit("the connection broke")
+        return run(transaction, text, parameters)
+
+    monkeypatch.setattr(ManagedTransaction, "run", failing)
+    with pytest.raises(SwitchUnconfirmed, match="either may be live"):
+        on_neo4j.load_rows(OAK)
 
 
 @pytest.mark.parametrize("command", [("ingest", "--starter"), ("serve", "--static", "--port", 0)], ids=lambda c: c[0])
