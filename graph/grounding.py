@@ -45,8 +45,9 @@ def ground(lookup: Lookup, text: str, nested: bool = False) -> list[Mention]:
             end = spans[final][1]
             if not nested and end <= covered:
                 break
-            phrase = " ".join(words[first : final + 1])
-            match = lookup.match(text[start:end]) or lookup.match(phrase.removesuffix("'s"))
+            phrase, match = " ".join(words[first : final + 1]).removesuffix("'s"), lookup.match(text[start:end])
+            if not match and phrase != text[start:end].lower():
+                match = lookup.match(phrase)
             # `wake up` and `vitamin a` end in a function word, but only as the graph spells them.
             if match and (
                 words[final] not in FUNCTION_WORDS or lookup.name(match.concept).endswith(f" {words[final]}")

@@ -49,7 +49,9 @@ class Lookup:
 
     def match(self, text: str) -> Match | None:
         name = literal(text)
-        return self._match(name, "exact") or self._match(normal(name), "normalized")
+        if (match := self._match(name, "exact")) or (normalized := normal(name)) == name:
+            return match
+        return self._match(normalized, "normalized")
 
     def forms(self, concept: int) -> list[int]:
         return [concept, *(form for form in self._sharing(self._lemmas[concept]) if form != concept)]
@@ -88,6 +90,8 @@ class Lookup:
 
     def _sharing(self, key: int) -> list[int]:
         first = bisect_left(self._form_hashes, key)
+        if first == len(self._form_hashes) or self._form_hashes[first] != key:
+            return []
         return self._form_ids[first : bisect_right(self._form_hashes, key, first)].tolist()
 
     def _starting_with(self, prefix: str) -> tuple[int, int]:

@@ -24,6 +24,8 @@ SHARES = (10.0, 8.0, 6.0)
 BATCH = 50_000
 # A refused step is drawn again, in rounds of this many tries, and then the attempt is given up.
 TRIES = (1, 2, 9)
+# A query costs about as much as this many draws, so up to that many are made at once in case they are needed.
+SPARE_DRAWS = 2000
 NOTHING = -1
 
 
@@ -64,7 +66,7 @@ def sample_walks(
                     "Give that length a share of 0."
                 )
             rate = (accepted + 1) / (attempted + 1) if attempted else 1.4 ** (1 - hops)
-            size = min(batch, int((wanted - accepted) / rate * 1.02) + 64)
+            size = min(batch, int((needed := (wanted - accepted) / rate) * 1.02 + min(needed, SPARE_DRAWS / 4)) + 64)
             keys = mix(stream + np.arange(attempted, attempted + size, dtype=np.uint64))
             walks.append(_attempt(reader, keys, starts, hops, refused)[: wanted - accepted])
             attempted += size
@@ -89,10 +91,11 @@ def _attempt(reader: Reader, keys: Hashes, starts: Ints, hops: int, refused: int
     for hop in range(hops):
         here = 2 * hop
         waiting = np.arange(len(walks))
-        tried = hop * sum(TRIES)
+        tried, last = hop * sum(TRIES), (hop + 1) * sum(TRIES)
         for tries in TRIES:
-            if not len(waiting):
+            if not len(waiting) or tried == last:
                 break
+            tries = min(max(tries, SPARE_DRAWS // len(waiting)), last - tried)
             owners = np.repeat(waiting, tries)
             numbers = np.tile(np.arange(tried, tried + tries, dtype=np.uint64), len(waiting))
             walkers = _walkers(walks[owners], hop, mix(keys[owners] + numbers))

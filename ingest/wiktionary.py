@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,7 +17,7 @@ from conceptpath.graph.terms import MAX_LENGTH, literal
 
 OUTDATED = frozenset({"obsolete", "archaic"})
 COLUMNS = {"word": ["term", "concept"], "gloss": ["definition", "meaning"]}
-LABELS = re.compile(r"\(([^)]*)\)")
+OUTDATED_LABEL = re.compile(rf"\([^)]*\b(?:{'|'.join(OUTDATED)})\b")
 
 
 class Sense(NamedTuple):
@@ -34,7 +35,7 @@ def read_glosses(path: Path) -> pa.Table:
                 continue
             try:
                 word = entry["word"]
-                if literal(entry.get("lang_code") or entry.get("lang") or "en") in ("en", "english"):
+                if (entry.get("lang_code") or entry.get("lang") or "en").strip().lower() in ("en", "english"):
                     senses[literal(word)] += _senses(word, entry.get("senses") or [])
             except (KeyError, TypeError, AttributeError):
                 cause = 'expected a wiktextract entry, with a "word" and "senses" that hold lists of "glosses".'
@@ -57,8 +58,8 @@ def _senses(word: str, senses: list[Record]) -> Iterator[Sense]:
     """An entry's current senses, up to the first that has a gloss of its own."""
     capitalised = word != word.lower()
     for sense in senses:
-        labels = LABELS.match((sense.get("raw_glosses") or [""])[0])
-        if not OUTDATED.isdisjoint([*sense.get("tags", ()), *re.findall(r"\w+", labels[1] if labels else "")]):
+        raw = sense.get("raw_glosses")
+        if not OUTDATED.isdisjoint(sense.get("tags", ())) or (raw and OUTDATED_LABEL.match(raw[0])):
             continue
         if targets := sense.get("form_of") or sense.get("alt_of"):
             yield Sense(capitalised, literal(targets[0]["word"]), points=True)
@@ -74,7 +75,7 @@ def _gloss(term: str, senses: dict[str, list[Sense]], visited: tuple[str, ...]) 
     if term in visited or len(visited) > 4:
         return None
     # `polish` before `Polish`, whichever the file lists first.
-    for sense in sorted(senses.get(term, ()), key=lambda sense: sense.capitalised):
+    for sense in sorted(senses.get(term, ()), key=attrgetter("capitalised")):
         if gloss := _gloss(sense.text, senses, (*visited, term)) if sense.points else sense.text:
             return gloss
     return None

@@ -83,10 +83,10 @@ def add_graph(app: FastAPI, service: Service) -> None:
         """For each choice of each question, the two glosses and the triple."""
         return await from_store(lambda: json(service.gather(query.questions)))
 
-    @app.post("/walks")
-    async def walks(query: requests.WalksQuery) -> models.Walks:
+    @app.post("/walks", response_model=models.Walks)
+    async def walks(query: requests.WalksQuery) -> Response:
         """Seeded random walks."""
-        return await from_store(lambda: service.walks(query))
+        return await from_store(lambda: json(service.walks(query)))
 
 
 def add_tasks(app: FastAPI, task_models: TaskModels) -> None:

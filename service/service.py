@@ -77,7 +77,7 @@ class Service(Knowledge):
     def gather(self, questions: Sequence[tasks.Question]) -> Json:
         return self.live.query(lambda graph: gather_evidence(graph, questions))
 
-    def walks(self, query: requests.WalksQuery) -> models.Walks:
+    def walks(self, query: requests.WalksQuery) -> Json:
         return self.live.query(lambda graph: _walks(graph, query))
 
     def stats(self) -> models.Stats:
@@ -124,16 +124,17 @@ def _describe(graph: Graph, text: str, query: requests.EdgesQuery) -> models.Con
     )
 
 
-def _walks(graph: Graph, query: requests.WalksQuery) -> models.Walks:
+def _walks(graph: Graph, query: requests.WalksQuery) -> Json:
     starts = [form for text in query.starts or () for form in _known(graph, text, "start")[1].forms]
+    steps = {
+        label: dict(zip(models.Step.model_fields, relations.parse_written(label), strict=True))
+        for label in graph.labels
+    }
     walks = [
-        {
-            "concepts": walk[::2],
-            "hops": [{"relation": n, "inverse": i} for n, i in map(relations.parse_written, walk[1::2])],
-        }
+        {"concepts": walk[::2], "hops": [steps[label] for label in walk[1::2]]}
         for walk in graph.walks(WalkPlan(query.count, query.seed, query.shares, query.holdout, starts or None))
     ]
-    return models.Walks.model_validate({"walks": walks, "graph": graph.fingerprint})
+    return {"walks": walks, "graph": graph.fingerprint}
 
 
 def _known(graph: Graph, text: str, role: str) -> tuple[Json, Match]:
