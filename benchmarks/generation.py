@@ -10,38 +10,19 @@ from itertools import islice
 import ctranslate2
 import numpy as np
 import torch
-from transformers import AutoTokenizer, GPT2LMHeadModel
 
 from benchmarks.harness import WORK, arguments, latencies, loaded_place, question_pairs, show, timed
+from benchmarks.peers import GPT2, PAPER_BATCH, Transformers, paper_prompt
 from conceptpath.client import Client
 
-GPT2 = "openai-community/gpt2"
-PAPER_PROMPT, PAPER_STEPS, BATCH = 16, 31, 64
 # The tokens of a typical path in the paper's format, after its prompt.
 CTRANSLATE_STEPS = 12
 
 
-def in_batches(work, pairs):
-    for start in range(0, len(pairs), BATCH):
-        work(pairs[start : start + BATCH])
-
-
 def peers(pairs, paper_pairs):
     """Paths per second of each peer, and the paper's latency for one pair."""
-    tokenizer = AutoTokenizer.from_pretrained(GPT2, padding_side="left", pad_token="<|endoftext|>")
-    model = GPT2LMHeadModel.from_pretrained(GPT2).eval()
-
-    def prompts(some):
-        return [f"{tail}<|endoftext|>{head}" for head, tail in some]
-
-    def paper(some):
-        inputs = tokenizer(
-            prompts(some), padding="max_length", max_length=PAPER_PROMPT, truncation=True, return_tensors="pt"
-        )
-        model.generate(
-            **inputs, min_new_tokens=PAPER_STEPS, max_new_tokens=PAPER_STEPS, do_sample=False, pad_token_id=0
-        )
-
+    models = Transformers()
+    tokenizer, paper = models.gpt2_tokenizer, models.generate
     if not (folder := WORK / "gpt2-ctranslate2").exists():
         ctranslate2.converters.TransformersConverter(GPT2).convert(str(folder), quantization="int8")
     # A worker per core is its fastest setting.
@@ -51,12 +32,14 @@ def peers(pairs, paper_pairs):
 
     def ctranslate(some):
         lengths = {"min_length": CTRANSLATE_STEPS, "max_length": CTRANSLATE_STEPS, "include_prompt_in_result": False}
-        engine.generate_batch(list(map(tokenizer.tokenize, prompts(some))), max_batch_size=BATCH, **lengths)
+        engine.generate_batch(
+            [tokenizer.tokenize(paper_prompt(*pair)) for pair in some], max_batch_size=PAPER_BATCH, **lengths
+        )
 
     paper(pairs[:1])
     ctranslate(pairs[:8])
     one = np.median(latencies(paper, [([pair],) for pair in pairs[:5]]))
-    return paper_pairs / timed(in_batches, paper, pairs[:paper_pairs]), len(pairs) / timed(ctranslate, pairs), one
+    return paper_pairs / timed(paper, pairs[:paper_pairs]), len(pairs) / timed(ctranslate, pairs), one
 
 
 def static_p99(client, pairs):

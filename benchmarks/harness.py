@@ -3,13 +3,12 @@
 import argparse
 import os
 import random
-import subprocess
 import tempfile
+import threading
 import time
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
-import networkx
 import numpy as np
 import psutil
 from platformdirs import user_cache_path
@@ -100,8 +99,8 @@ def edge_rows(graph):
         yield names[head], graph.relations[label // 2], names[tail], weight
 
 
-def simple_graph(graph):
-    return networkx.Graph((head, tail) for head, _, tail, _ in edge_rows(graph))
+def write_edges(place):
+    return place.file("edges.tsv", "".join("\t".join(map(str, row)) + "\n" for row in edge_rows(place.graph())))
 
 
 def timed(work, *arguments):
@@ -117,16 +116,29 @@ def tree_memory(pid):
     return 0
 
 
+@contextmanager
+def peak_memory(pid):
+    """Gives a function for the most that a process and all it started have held, sampled ten times a second."""
+    samples, done = [tree_memory(pid)], threading.Event()
+
+    def sample():
+        while not done.wait(0.1):
+            samples.append(tree_memory(pid))
+
+    threading.Thread(target=sample).start()
+    try:
+        yield lambda: max(*samples, tree_memory(pid))
+    finally:
+        done.set()
+
+
 def measured(place, *command):
     """A command's seconds and peak memory."""
-    began, peak = time.perf_counter(), 0
-    with place.start(*command) as process:
-        while True:
-            peak = max(peak, tree_memory(process.pid))
-            with suppress(subprocess.TimeoutExpired):
-                output, _ = process.communicate(timeout=0.05)
-                assert process.returncode == 0, output
-                return time.perf_counter() - began, peak
+    began = time.perf_counter()
+    with place.start(*command) as process, peak_memory(process.pid) as peak:
+        output, _ = process.communicate()
+        assert process.returncode == 0, output
+        return time.perf_counter() - began, peak()
 
 
 def latencies(work, items):

@@ -3,14 +3,12 @@
 Nothing is cached: the service has no cache for static paths. The three searches rank differently.
 """
 
-from itertools import islice, takewhile
-
 import httpx
-import networkx
 import numpy as np
 import orjson
 
-from benchmarks.harness import arguments, latencies, loaded_place, question_pairs, show, simple_graph, timed
+from benchmarks.harness import arguments, edge_rows, latencies, loaded_place, question_pairs, show, timed
+from benchmarks.peers import NetworkXGraph
 from conceptpath.client import Client
 from conceptpath.service.service import Service
 from tests.oracle import cypher_paths
@@ -22,15 +20,7 @@ def main():
         service = Service(place.settings)
         graph = service.live.current()
         pairs = question_pairs(options, graph, options.pairs)
-        peer = simple_graph(graph)
-
-        def with_networkx(head, tail):
-            try:
-                return list(
-                    islice(takewhile(lambda p: len(p) <= 4, networkx.shortest_simple_paths(peer, head, tail)), 10)
-                )
-            except networkx.NetworkXNoPath:
-                return []
+        peer = NetworkXGraph(edge_rows(graph))
 
         def forms(*texts):
             return [graph.lookup.match(text).forms for text in texts]
@@ -45,7 +35,7 @@ def main():
                 ),
             )
 
-        baseline = latencies(with_networkx, pairs)
+        baseline = latencies(peer.paths, pairs)
         report(f"NetworkX shortest_simple_paths, {len(pairs):,} pairs", baseline)
         report("lookup and search, to named paths", latencies(lambda *p: graph.finder.find(*forms(*p)), pairs))
         report("the whole answer, as response models", latencies(service.paths, pairs))

@@ -9,7 +9,7 @@ import time
 
 import psutil
 
-from benchmarks.harness import arguments, edge_rows, loaded_place, question_pairs, show
+from benchmarks.harness import arguments, loaded_place, question_pairs, show, write_edges
 from conceptpath.client import Client
 
 BUILD = """
@@ -28,7 +28,7 @@ def main():
     with loaded_place(options) as place:
         graph = place.graph()
         pairs = question_pairs(options, graph, 3000)
-        edges = place.file("edges.tsv", "".join("\t".join(map(str, row)) + "\n" for row in edge_rows(graph)))
+        edges = write_edges(place)
 
         began = time.perf_counter()
         with place.serve("--static") as url, Client(url) as client:

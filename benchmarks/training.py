@@ -3,8 +3,8 @@
 import torch
 from transformers import AutoTokenizer, GPT2LMHeadModel
 
-from benchmarks.generation import GPT2, PAPER_PROMPT, PAPER_STEPS
 from benchmarks.harness import arguments, loaded_place, show, timed
+from benchmarks.peers import GPT2, PAPER_PROMPT, PAPER_STEPS
 from conceptpath.generator.saved import load_generator
 from conceptpath.graph.walk_files import read_walks
 from conceptpath.training.devices import has_bfloat16

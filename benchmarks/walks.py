@@ -6,11 +6,10 @@ All keep the same rules and the same shares of lengths.
 import random
 import time
 
-import networkx
-
 from benchmarks.harness import arguments, edge_rows, loaded_place, show, timed
-from conceptpath.graph.relations import SYMMETRIC, UNWALKED, is_negative
-from conceptpath.graph.walks import TRIES, WalkPlan
+from benchmarks.peers import NetworkXSampler, accepted_walks
+from conceptpath.graph.relations import UNWALKED, is_negative
+from conceptpath.graph.walks import WalkPlan
 
 HOP = """
 CALL (c{0}, seen, used) {{
@@ -20,42 +19,6 @@ CALL (c{0}, seen, used) {{
 }}
 WITH c{1}, seen + c{1} AS seen, used + e.relation AS used, walk + [e.relation, startNode(e) = c{1}, c{1}.name] AS walk
 """
-
-
-class NetworkXSampler:
-    def __init__(self, rows):
-        self.graph = networkx.MultiDiGraph()
-        for head, relation, tail, _ in rows:
-            if relation not in UNWALKED:
-                self.graph.add_edge(head, tail, relation)
-                self.graph.add_edge(tail, head, relation if relation in SYMMETRIC else f"_{relation}")
-        # The paper's sampler lists a concept's neighbours at every step. Doing it once is several times faster.
-        self.adjacency = {concept: list(neighbours.items()) for concept, neighbours in self.graph.adjacency()}
-        self.concepts = list(self.graph)
-
-    def attempt(self, hops, chance, negatives):
-        walk, used = [chance.choice(self.concepts)], set(negatives if hops > 1 else ())
-        for _ in range(hops):
-            for _ in range(sum(TRIES)):
-                there, labels = chance.choice(self.adjacency[walk[-1]])
-                label = chance.choice(list(labels))
-                if label.lstrip("_") not in used and there not in walk[::2]:
-                    break
-            else:
-                return None
-            used.add(label.lstrip("_"))
-            walk += label, there
-        return walk
-
-
-def accepted(attempt, count):
-    walks = []
-    for hops, wanted in enumerate(WalkPlan(count).counts(), 1):
-        wanted += len(walks)
-        while len(walks) < wanted:
-            if walk := attempt(hops):
-                walks.append(walk)
-    return walks
 
 
 def main():
@@ -74,7 +37,7 @@ def main():
             began = time.perf_counter()
             sampler = NetworkXSampler(rows)
             load = time.perf_counter() - began
-            seconds = timed(accepted, lambda hops: sampler.attempt(hops, chance, negatives), options.count)
+            seconds = timed(accepted_walks, sampler.attempt, options.count)
             total = seconds + load
             show(
                 "NetworkX, already loaded",
@@ -97,8 +60,8 @@ def main():
                 concept = chance.randrange(graph.record.concepts)
                 return session.run(queries[hops], graph=graph.record.name, id=concept, unused=unused).value()
 
-            accepted(attempt, options.queries)  # Compiles the queries and warms the server.
-            baseline = options.queries / timed(accepted, attempt, options.queries)
+            accepted_walks(attempt, options.queries)  # Compiles the queries and warms the server.
+            baseline = options.queries / timed(accepted_walks, attempt, options.queries)
         show("one query per walk", f"{baseline:,.0f} walks/s (batched is {rate / baseline:.1f}x)")
 
 
