@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 app = Typer(help="Does a dialogue entail a hypothesis?", no_args_is_help=True, rich_markup_mode=None)
 
-Data = Annotated[Path, Option(help="Dialogues: JSON, XML, or a transcript of `Name: text` lines.")]
+Data = Annotated[Path, Option(help="Dialogues: JSON, XML, CSV, or a transcript of `Name: text` lines.")]
 Acts = Annotated[Path | None, Option(help="Dialogue acts, by conversation and turn number.")]
 ActForm = Annotated[Literal["tags", "words"], Option(help="How --acts are shown to the encoder.")]
 Speakers = Annotated[

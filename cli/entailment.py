@@ -46,6 +46,8 @@ def judged(
         raise InvalidRequest("Give --model or --encoder, not both.")
     if folder:
         task, model = default.load(folder, device)
+        if unused := [name for name, given in default if given and not getattr(task, name)]:
+            raise InvalidRequest(f"The model was trained without --{unused[0]}, and cannot use that. Leave it out.")
     else:
         task, model = default, default.untuned(Encoder(encoder or DEFAULT_ENCODER, device))
     return task, judge(task, model, items)

@@ -9,7 +9,7 @@ from typer import Option, Typer, echo
 
 from conceptpath.base.extras import require_models
 from conceptpath.cli.options import Device, GeneratorFile, Json, Precision
-from conceptpath.generator.jobs import READY, file_in_use, trained_file
+from conceptpath.generator.jobs import READY, cache_folder, file_in_use, trained_file
 
 if TYPE_CHECKING:
     from conceptpath.generator.evaluation import Evaluation
@@ -75,7 +75,9 @@ def evaluate(
     settings = Settings()
     with closing(open_store(settings)) as store, progress("Evaluating"):
         graph = Graph(store, settings.home)
-        loaded = PathGenerator.load(generator or file_in_use(settings.home), device, precision)
+        loaded = PathGenerator.load(
+            generator or file_in_use(settings.home), device, precision, cache_folder(settings.home)
+        )
         result = evaluation.evaluate(loaded, graph, pairs, untuned_pairs)
     echo(result.model_dump_json(indent=2) if json else "\n".join(_describe(result)))
 

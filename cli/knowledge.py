@@ -14,9 +14,8 @@ def open_knowledge(url: str | None, generator: Path | None = None, device: str =
         return Client(url)
 
     from conceptpath.base.settings import Settings
-    from conceptpath.generator.jobs import file_in_use
     from conceptpath.service.generation import start_generation
     from conceptpath.service.service import Service
 
     settings = Settings()
-    return Service(settings, start_generation(generator or file_in_use(settings.home), device, on_demand=True))
+    return Service(settings, start_generation(settings.home, generator, device, on_demand=True))

@@ -1,5 +1,6 @@
 """The command line. Commands import what they need when they run, so that start-up stays quick."""
 
+import gc
 import sys
 
 import typer
@@ -26,6 +27,9 @@ app.add_typer(entailment.app, name="nli")
 
 
 def main() -> None:
+    # PyTorch and Transformers make a million lasting objects. At Python's threshold, looking them over
+    # for cycles again and again would add a quarter to a command's start.
+    gc.set_threshold(50_000)
     try:
         app()
     except ConceptPathError as error:

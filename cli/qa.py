@@ -46,7 +46,6 @@ def train(
 
     with _fetcher(service) as fetcher:
         train_qa(tuning, fetcher, parse_knowledge(knowledge), train, dev, explanations, out)
-    tuning.report(f"Saved the model in {out}.")
 
 
 @app.command()

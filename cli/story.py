@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 app = Typer(help="Is a story plausible, and if not, where does it break?", no_args_is_help=True, rich_markup_mode=None)
 
-Data = Annotated[Path, Option(help="Stories: the EAT layout, or plain text with one story per paragraph.")]
+Data = Annotated[Path, Option(help="Stories: the EAT layout, CSV, or plain text with one story per paragraph.")]
 Negatives = Annotated[
     Literal["swap", "replace"] | None, Option(help="Also learn from plausible stories with altered sentences.")
 ]

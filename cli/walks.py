@@ -12,9 +12,7 @@ def walks(
     seed: Annotated[int, Option(help="A seed gives the same walks on either store.")] = 0,
     shares: Annotated[str, Option(help="The shares of walks with 1, 2 and 3 hops.")] = "10,8,6",
     holdout: Annotated[bool, Option("--holdout", help="Leave out the calibration and test pairs.")] = False,
-    questions: Annotated[
-        Path | None, Option("--from", help="Start at the concepts of these questions (JSON Lines).")
-    ] = None,
+    questions: Annotated[Path | None, Option("--from", help="Start at the concepts of these questions.")] = None,
     out: Annotated[Path, Option(help="The walks go here, and their record beside it.")] = Path("walks.tsv"),
 ) -> None:
     """Sample random walks with Cypher, to train a generator on."""

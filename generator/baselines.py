@@ -8,14 +8,15 @@ from torch.nn import functional
 from transformers import AutoModel, AutoTokenizer
 
 from conceptpath.base.errors import GeneratorUnavailable, first_line
+from conceptpath.generator.base_model import load_base
 from conceptpath.generator.decoding import Search
 from conceptpath.generator.inference import PathGenerator
 from conceptpath.generator.jobs import Route
-from conceptpath.generator.model import load_base
 from conceptpath.generator.network import BEGIN, Forest
 from conceptpath.generator.spelling import MAX_INTERMEDIATE_TOKENS
 from conceptpath.graph import relations
 from conceptpath.graph.walk_files import Walk
+from conceptpath.training.pretrained import load_pretrained
 
 EMBEDDINGS = "sentence-transformers/all-MiniLM-L6-v2"
 
@@ -51,7 +52,7 @@ def untuned_relations(
 def similarities(model_name: str, *groups: Sequence[Walk]) -> list[list[float]]:
     """For each group of pairs, the cosine between the sentence embeddings of head and tail."""
     try:
-        tokenizer, model = AutoTokenizer.from_pretrained(model_name), AutoModel.from_pretrained(model_name)
+        tokenizer, model = load_pretrained(AutoTokenizer, model_name), load_pretrained(AutoModel, model_name)
     except (OSError, ValueError) as error:
         raise GeneratorUnavailable(f"The model {model_name} could not be loaded: {first_line(error)}.") from error
     names = sorted({name for pairs in groups for pair in pairs for name in pair[::2]}, key=len)

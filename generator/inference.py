@@ -10,16 +10,18 @@ from typing import TypeVar
 import numpy as np
 import torch
 
+from conceptpath.base.caches import cached, save_cached
 from conceptpath.base.errors import DeviceUnavailable
 from conceptpath.base.hashing import text_hash
 from conceptpath.generator.decoding import Decoder, PairSearch, run_together
 from conceptpath.generator.jobs import Description, Job, Outcome, Route
 from conceptpath.generator.lexicon import AnyConcept, KnownConcepts
-from conceptpath.generator.model import Additions, load_base
-from conceptpath.generator.network import BEGIN, Forest, Network, Reading
+from conceptpath.generator.model import Additions
+from conceptpath.generator.network import BEGIN, Forest, Network, Reading, quantised
 from conceptpath.generator.roles import Roles
-from conceptpath.generator.saved import GeneratorRecord, apply_tensors, load_generator
+from conceptpath.generator.saved import GeneratorRecord, load_generator
 from conceptpath.generator.spelling import Spelling
+from conceptpath.generator.weights import LAYOUT, Weights
 from conceptpath.training.devices import choose_device, has_bfloat16
 
 Item = TypeVar("Item")
@@ -33,25 +35,27 @@ CORES = torch.get_num_threads()
 
 class PathGenerator:
     def __init__(
-        self, record: GeneratorRecord, tensors: dict[str, torch.Tensor], device: str = "auto", precision: str = "auto"
+        self,
+        record: GeneratorRecord,
+        tensors: dict[str, torch.Tensor],
+        device: str = "auto",
+        precision: str = "auto",
+        cache: Path | None = None,
     ) -> None:
+        """`cache` is a folder for what takes seconds to prepare: the 8-bit weights, and the known concepts' tokens."""
         where = choose_device(device)
         if precision == "auto":
             precision = "int8" if where.type == "cpu" else "bfloat16" if has_bfloat16(where) else "float32"
         if precision not in PRECISIONS or (precision == "int8" and where.type != "cpu"):
             raise DeviceUnavailable(f"The precision is one of {', '.join(PRECISIONS)}, and int8 needs a CPU.")
-        base, tokenizer = load_base(record.base)
-        apply_tensors(base, record, tensors)
-        additions = Additions(base.config.n_embd, len(record.labels), tensors["additions.vocabulary"])
-        additions.load_state_dict({name: tensors[f"additions.{name}"] for name in additions.state_dict()})
-
-        self.record = record
-        self.spelling = Spelling(tokenizer, base.config.vocab_size, record.labels)
-        self.vocabulary: list[int] = additions.vocabulary.tolist()
+        self.record, self._cache = record, cache
+        self.vocabulary: list[int] = tensors["additions.vocabulary"].tolist()
         self._roles = Roles(tensors, record.labels)
-        self.network = Network(base, additions, where, torch.bfloat16 if precision == "bfloat16" else torch.float32)
-        if precision == "int8":
-            self.network.quantise(self._samples())
+        additions = Additions(len(tensors["additions.center"]), len(record.labels), tensors["additions.vocabulary"])
+        additions.load_state_dict({name: tensors[f"additions.{name}"] for name in additions.state_dict()})
+        weights = self._int8_weights(tensors, additions) if precision == "int8" else self._tuned_weights(tensors)
+        self.spelling = Spelling(weights.tokenizer, weights.shape.words, record.labels)
+        self.network = Network(weights, additions, where, torch.bfloat16 if precision == "bfloat16" else torch.float32)
         self._batch = CPU_BATCH if where.type == "cpu" else GPU_BATCH
         self._workers = min(CORES, 8) if precision == "int8" else 1
         self._pool = ThreadPoolExecutor(
@@ -62,17 +66,20 @@ class PathGenerator:
             weights=record.digest,
             base=record.base,
             engine=f"{where} {precision}",
-            relations=sorted(set(self.spelling.relations.tolist())),
         )
         self.know([])
 
     @classmethod
-    def load(cls, path: Path, device: str = "auto", precision: str = "auto") -> "PathGenerator":
-        return cls(*load_generator(path), device, precision)
+    def load(
+        cls, path: Path, device: str = "auto", precision: str = "auto", cache: Path | None = None
+    ) -> "PathGenerator":
+        return cls(*load_generator(path), device, precision, cache)
 
     def know(self, concepts: Sequence[str]) -> None:
         """Set the concepts that paths may pass through."""
-        self._known = KnownConcepts(concepts, self.spelling, self.vocabulary)
+        names = text_hash("\n".join(concepts))
+        entry = self._cache / f"{self.record.digest}-{names:016x}-{LAYOUT}.npy" if self._cache and concepts else None
+        self._known = KnownConcepts(concepts, self.spelling, self.vocabulary, entry)
 
     def run(self, jobs: Sequence[Job]) -> list[Outcome]:
         return self.in_batches(self._run, jobs, max((job.limit + len(job.given) for job in jobs), default=1))
@@ -88,9 +95,25 @@ class PathGenerator:
         readings = self.in_batches(read, pairs)
         return [self._roles.sharpen(r, *pair) if sharpened else r for r, pair in zip(readings, pairs, strict=True)]
 
-    def _samples(self) -> list[list[int]]:
+    def _tuned_weights(self, tensors: dict[str, torch.Tensor]) -> Weights:
+        from conceptpath.generator.base_model import tuned_weights
+
+        return tuned_weights(self.record, tensors)
+
+    def _int8_weights(self, tensors: dict[str, torch.Tensor], additions: Additions) -> Weights:
+        entry = self._cache and self._cache / f"{self.record.digest}-{self.record.base_digest}-{LAYOUT}.safetensors"
+        if entry and (file := cached(entry)):
+            return Weights.load(file)
+        weights = self._tuned_weights(tensors)
+        spelling = Spelling(weights.tokenizer, weights.shape.words, self.record.labels)
+        weights = quantised(weights, additions, self._samples(spelling))
+        if entry:
+            save_cached(entry, weights.save)
+        return weights
+
+    def _samples(self, spelling: Spelling) -> list[list[int]]:
         """Nonsense paths in the generator's own tokens. They show how large each layer's inputs get."""
-        chance, spelling = random.Random(0), self.spelling
+        chance = random.Random(0)
         words = self.vocabulary[:3000] or range(spelling.begin)
 
         def concept() -> list[int]:

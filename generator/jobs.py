@@ -41,11 +41,14 @@ class Description(NamedTuple):
     weights: str
     base: str
     engine: str
-    relations: list[str]
 
 
 def trained_file(home: Path) -> Path:
     return home / "generator.safetensors"
+
+
+def cache_folder(home: Path) -> Path:
+    return home / "prepared"
 
 
 def file_in_use(home: Path) -> Path:

@@ -2,10 +2,13 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from io import BytesIO
+from pathlib import Path
 from typing import NamedTuple, Protocol
 
 import numpy as np
 
+from conceptpath.base.caches import cached, save_cached
 from conceptpath.generator.spelling import MAX_INTERMEDIATE_TOKENS, Spelling
 from conceptpath.graph.assertions import Ints
 
@@ -26,31 +29,42 @@ class Lexicon(Protocol):
 
 
 class KnownConcepts:
-    def __init__(self, names: Sequence[str], spelling: Spelling, vocabulary: Sequence[int]) -> None:
-        places = {token: place for place, token in enumerate(vocabulary)}
-        # Only what the generator has learnt to write: its logits for any other token mean nothing.
-        entries = sorted(
-            ([places[token] for token in tokens], name)
-            for name, tokens in zip(names, spelling.concepts(names), strict=True)
-            if len(tokens) <= MAX_INTERMEDIATE_TOKENS and all(token in places for token in tokens)
-        )
-        self._names = [name for _, name in entries]
-        self._columns = np.full((MAX_INTERMEDIATE_TOKENS + 1, len(entries)), END)
-        for number, (words, _) in enumerate(entries):
-            self._columns[: len(words), number] = words
+    def __init__(self, names: Sequence[str], spelling: Spelling, vocabulary: Sequence[int], entry: Path | None) -> None:
+        """`entry` is where the trie is cached."""
+        if entry and (file := cached(entry)):
+            table = np.load(file)
+        else:
+            table = _sorted_words(names, spelling, vocabulary)
+            if entry:
+                np.save(saved := BytesIO(), table)
+                save_cached(entry, lambda path: path.write_bytes(saved.getbuffer()))
+        self._names, self._numbers, self._columns = names, table[-1], table[:-1]
         self._after = lru_cache(1 << 16)(self._find)
 
     def after(self, prefix: Prefix) -> Branching:
         return self._after(prefix)
 
     def _find(self, prefix: Prefix) -> Branching:
-        first, last = 0, len(self._names)
+        first, last = 0, len(self._numbers)
         for column, word in zip(self._columns, prefix, strict=False):
             first, last = first + np.searchsorted(column[first:last], (word, word + 1))
         words = np.unique(self._columns[len(prefix), first:last])
         if len(words) and words[0] == END:
-            return Branching(self._names[first], words[1:])
+            return Branching(self._names[self._numbers[first]], words[1:])
         return Branching(None, words)
+
+
+def _sorted_words(names: Sequence[str], spelling: Spelling, vocabulary: Sequence[int]) -> Ints:
+    """A column per concept, in order of its words: those, padded with END, and then its place in `names`."""
+    places = {token: place for place, token in enumerate(vocabulary)}
+    # Only what the generator has learnt to write: its logits for any other token mean nothing.
+    rows = [
+        [*map(places.__getitem__, tokens), *[END] * (MAX_INTERMEDIATE_TOKENS + 1 - len(tokens)), number]
+        for number, tokens in enumerate(spelling.concepts(names))
+        if len(tokens) <= MAX_INTERMEDIATE_TOKENS and all(map(places.__contains__, tokens))
+    ]
+    table = np.array(rows, np.int64).reshape(-1, MAX_INTERMEDIATE_TOKENS + 2).T
+    return np.ascontiguousarray(table[:, np.lexsort(table[::-1])])
 
 
 class AnyConcept:

@@ -1,38 +1,19 @@
 """GPT-2 with what the generator adds to it: embeddings for the marks, and the read-outs."""
 
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import torch
-from tokenizers import Tokenizer
 from torch import Tensor, nn
 from torch.nn import functional
-from transformers import AutoConfig, AutoTokenizer, GPT2Config, GPT2Model
-from transformers.utils import logging
 
-from conceptpath.base.errors import GeneratorUnavailable, first_line
 from conceptpath.generator.examples import UNKNOWN, Batch, Targets
 from conceptpath.generator.spelling import Spelling
 
+if TYPE_CHECKING:
+    from transformers import GPT2Model
+
 # Which concept comes next is mostly chance, so its gradient is noisy and is weighted down.
 LOSS_WEIGHTS = {"word": 0.15, "ends": 0.5, "holds": 1.0, "linked": 1.5, "near": 0.5, "arrival": 1.0, "onward": 0.3}
-
-
-def load_base(name: str) -> tuple[GPT2Model, Tokenizer]:
-    """A GPT-2-family model from the Hugging Face hub or a folder."""
-    logging.set_verbosity_error()
-    logging.disable_progress_bar()
-    try:
-        config = AutoConfig.from_pretrained(name)
-        if not isinstance(config, GPT2Config):
-            raise GeneratorUnavailable(f"{name} is a {config.model_type} model, and the generator needs a GPT-2 one.")
-        # Runs see each walk about once, so dropout only costs time.
-        config.attn_pdrop = config.embd_pdrop = config.resid_pdrop = 0.0
-        if config.activation_function == "gelu_new":
-            config.activation_function = "gelu_pytorch_tanh"  # The same function, in one kernel.
-        model = GPT2Model.from_pretrained(name, config=config, dtype=torch.float32, use_safetensors=True)
-        return model, AutoTokenizer.from_pretrained(name).backend_tokenizer
-    except (OSError, ValueError) as error:
-        raise GeneratorUnavailable(f"The model {name} could not be loaded: {first_line(error)}.") from error
 
 
 class Readings(NamedTuple):
@@ -63,10 +44,12 @@ class Additions(nn.Module):
         self.register_buffer("center", torch.zeros(width))
         self.register_buffer("spread", torch.ones(width))
 
-    def embed(self, tokens: Tensor, words: nn.Module) -> Tensor:
-        count = len(words.weight)  # type: ignore[arg-type]
+    def embed(self, tokens: Tensor, words: Tensor) -> Tensor:
+        count = len(words)
         marks = self.marks((tokens - count).clamp(min=0))
-        return torch.where((tokens >= count)[..., None], marks, words(tokens.clamp(max=count - 1)))
+        return torch.where(
+            (tokens >= count)[..., None], marks, functional.embedding(tokens.clamp(max=count - 1), words)
+        )
 
     def read(self, states: Tensor) -> Readings:
         logits = self.readout((states - self.center) / self.spread).float()
@@ -76,7 +59,7 @@ class Additions(nn.Module):
 class PathModel(nn.Module):
     """The generator as it trains."""
 
-    def __init__(self, base: GPT2Model, spelling: Spelling, vocabulary: Tensor) -> None:
+    def __init__(self, base: "GPT2Model", spelling: Spelling, vocabulary: Tensor) -> None:
         super().__init__()
         self.base = base
         self.additions = Additions(base.config.n_embd, len(spelling.labels), vocabulary)
@@ -98,7 +81,7 @@ class PathModel(nn.Module):
         self.additions.spread.copy_(4 * states.std(0).nan_to_num(1).clamp(min=0.05))
 
     def states(self, batch: Batch) -> Tensor:
-        embedded = self.additions.embed(batch.tokens, self.base.wte)
+        embedded = self.additions.embed(batch.tokens, self.base.wte.weight)
         output = self.base(
             inputs_embeds=embedded, position_ids=batch.positions, attention_mask=batch.mask, use_cache=False
         )

@@ -11,8 +11,10 @@ from torch import Tensor
 from torch.nn import functional
 
 from conceptpath.generator.model import Additions
+from conceptpath.generator.weights import ACTIVATIONS, Weights
 
 Linear = Callable[[Tensor], Tensor]
+MATRICES = ("attn.c_attn", "attn.c_proj", "mlp.c_fc", "mlp.c_proj")
 BEGIN = 0
 """The node of the <begin> token, which every sequence continues."""
 
@@ -30,55 +32,61 @@ class Reading(NamedTuple):
 
 
 class Network:
-    def __init__(self, base: Any, additions: Additions, device: torch.device, dtype: torch.dtype) -> None:
-        """`base` is a `GPT2Model`, which lends its weights, norms and activation."""
-        self.base, self.additions = base.to(device).eval(), additions.to(device)
-        self.device, self.dtype = device, dtype
+    def __init__(self, weights: Weights, additions: Additions, device: torch.device, dtype: torch.dtype) -> None:
+        self.shape, self.additions, self.device, self.dtype = weights.shape, additions.to(device), device, dtype
+        self.words, self.positions = (weights.tensors[f"{name}.weight"].to(device) for name in ("wte", "wpe"))
+        layers = [f"h.{number}" for number in range(len(self.shape.scalings))]
         # Only the matrices take the lower precision. Sums and norms stay in float32.
-        self.matrices = [
-            (layer.weight.detach().to(dtype), layer.bias.detach().to(dtype))
-            for block in base.h
-            for layer in (block.attn.c_attn, block.attn.c_proj, block.mlp.c_fc, block.mlp.c_proj)
-        ]
-        words = base.wte.weight.detach()[additions.vocabulary].T
-        self.matrices.append((words.contiguous(), additions.word_bias.detach()))
-        self.linears: list[Linear] = [partial(_linear, weight, bias) for weight, bias in self.matrices]
+        self.linears = {
+            name: self._linear(weights.part(name))
+            for name in (*(f"{layer}.{matrix}" for layer in layers for matrix in MATRICES), "words")
+        }
+        self.norms = {
+            name: self._norm(weights.part(name))
+            for name in (*(f"{layer}.ln_{number}" for layer in layers for number in (1, 2)), "ln_f")
+        }
         # The first position's activations are enormous, so it is computed once, and never quantised.
-        self.begin: Tensor | None = None
-        start = Forest(self, 1)
-        start.run()
-        self.begin = start.cache[:, :, BEGIN]
+        self.begin = weights.tensors.get("begin")
+        if self.begin is None:
+            start = Forest(self, 1)
+            start.run()
+            self.begin = start.cache[:, :, BEGIN]
 
-    def quantise(self, samples: Sequence[Sequence[int]]) -> None:
-        """Switch to 8-bit matrices, scaled for the inputs that these token sequences give them."""
-        from conceptpath.generator.int8 import Int8Linear
+    def _linear(self, part: dict[str, Tensor]) -> Linear:
+        if "product" in part:
+            from conceptpath.generator.int8 import Int8Linear
 
-        seen: dict[int, Tensor] = {}
+            return Int8Linear(**part)
+        weight, bias = (part[name].to(self.device, self.dtype) for name in ("weight", "bias"))
+        return lambda inputs: torch.addmm(bias, inputs.to(weight.dtype), weight)
 
-        def noting(number: int, linear: Linear, inputs: Tensor) -> Tensor:
-            seen[number] = inputs
-            return linear(inputs)
-
-        self.linears = [partial(noting, number, linear) for number, linear in enumerate(self.linears)]
-        forest = Forest(self, 1 + sum(map(len, samples)))
-        for tokens in samples:
-            forest.add(BEGIN, tokens)
-        forest.run()
-        forest.read(range(1, len(forest.paths)))
-        self.linears = [
-            Int8Linear(weight, bias, seen[number]) if weight.numel() else partial(_linear, weight, bias)
-            for number, (weight, bias) in enumerate(self.matrices)
-        ]
-        self.matrices.clear()
-        for block in self.base.h:
-            del block.attn.c_attn, block.attn.c_proj, block.mlp.c_fc, block.mlp.c_proj
-            # The exact GELU has a kernel four times as fast, and differs by far less than one 8-bit step.
-            if self.base.config.activation_function == "gelu_pytorch_tanh":
-                block.mlp.act = torch.nn.GELU()
+    def _norm(self, part: dict[str, Tensor]) -> Linear:
+        weight, bias = (part[name].to(self.device) for name in ("weight", "bias"))
+        return lambda inputs: functional.layer_norm(inputs, weight.shape, weight, bias, self.shape.epsilon)
 
 
-def _linear(weight: Tensor, bias: Tensor, inputs: Tensor) -> Tensor:
-    return torch.addmm(bias, inputs.to(weight.dtype), weight)
+def quantised(weights: Weights, additions: Additions, samples: Sequence[Sequence[int]]) -> Weights:
+    """With 8-bit matrices, scaled for the inputs that these token sequences give them."""
+    from conceptpath.generator.int8 import quantise
+
+    network = Network(weights, additions, torch.device("cpu"), torch.float32)
+    assert network.begin is not None
+    tensors = weights.tensors | {"begin": network.begin}
+
+    def noting(name: str, linear: Linear, inputs: Tensor) -> Tensor:
+        if (part := weights.part(name))["weight"].numel():
+            del tensors[f"{name}.weight"]
+            tensors.update({f"{name}.{key}": value for key, value in quantise(**part, sample=inputs).items()})
+        return linear(inputs)
+
+    network.linears = {name: partial(noting, name, linear) for name, linear in network.linears.items()}
+    forest = Forest(network, 1 + sum(map(len, samples)))
+    for tokens in samples:
+        forest.add(BEGIN, tokens)
+    forest.run()
+    forest.read(range(1, len(forest.paths)))
+    # The exact GELU has a kernel four times as fast, and differs by far less than one 8-bit step.
+    return weights._replace(shape=weights.shape.model_copy(update={"activation": "gelu"}), tensors=tensors)
 
 
 class Forest:
@@ -86,13 +94,12 @@ class Forest:
 
     def __init__(self, network: Network, capacity: int) -> None:
         self._network = network
-        config = network.base.config
-        shape = config.n_layer, 2, capacity, config.n_embd
+        shape = len(network.shape.scalings), 2, capacity, network.shape.width
         self.cache = torch.empty(shape, dtype=network.dtype, device=network.device)
         self.states = torch.empty(shape[2:], device=network.device)
         self.paths: list[tuple[int, ...]] = [(BEGIN,)]
         self._children: dict[tuple[int, int], int] = {}
-        self._waiting = [config.vocab_size] if network.begin is None else []
+        self._waiting = [network.shape.words] if network.begin is None else []
         if network.begin is not None:
             self.cache[:, :, BEGIN] = network.begin
 
@@ -111,7 +118,7 @@ class Forest:
         """Compute all the nodes added since the last run, in one pass."""
         if not self._waiting:
             return
-        network, base, count = self._network, self._network.base, len(self._waiting)
+        network, norms, count = self._network, self._network.norms, len(self._waiting)
         new = slice(len(self.paths) - count, len(self.paths))
         self._reserve(new.stop)
         lengths = [len(path) for path in self.paths[new]]
@@ -121,31 +128,31 @@ class Forest:
         mask = torch.where(torch.arange(longest, device=network.device) < sizes[:, None], 0.0, -torch.inf)[..., None]
         self._waiting = []
 
-        heads = base.config.n_head
+        heads, approximate = network.shape.heads, ACTIVATIONS[network.shape.activation]
         by_head = (ancestors[:, None] * heads + torch.arange(heads, device=network.device)[:, None]).view(-1, longest)
-        hidden = network.additions.embed(tokens, base.wte) + base.wpe(sizes - 1)
-        for number, block in enumerate(base.h):
-            split, join, widen, narrow = network.linears[4 * number : 4 * number + 4]
-            query, *key_value = split(block.ln_1(hidden)).chunk(3, 1)
+        hidden = network.additions.embed(tokens, network.words) + network.positions[sizes - 1]
+        for number, scaling in enumerate(network.shape.scalings):
+            split, join, widen, narrow = (network.linears[f"h.{number}.{matrix}"] for matrix in MATRICES)
+            query, *key_value = split(norms[f"h.{number}.ln_1"](hidden)).chunk(3, 1)
             self.cache[number, 0, new], self.cache[number, 1, new] = key_value
             # With one query a row, this takes under half the time of `scaled_dot_product_attention`.
             keys, values = self.cache[number]
             products = keys.index_select(0, ancestors.view(-1)).view(count, longest, -1).mul_(query[:, None])
             scores = products.view(count, longest, heads, -1).sum(-1, dtype=torch.float32)
-            weights = torch.add(mask, scores, alpha=block.attn.scaling).softmax(1).mT.reshape(-1, longest)
+            weights = torch.add(mask, scores, alpha=scaling).softmax(1).mT.reshape(-1, longest)
             attended = functional.embedding_bag(
                 by_head, values.view(len(values) * heads, -1), per_sample_weights=weights.to(values.dtype), mode="sum"
             )
             hidden += join(attended.view(count, -1))
-            hidden += narrow(block.mlp.act(widen(block.ln_2(hidden))))
-        self.states[new] = base.ln_f(hidden)
+            hidden += narrow(functional.gelu(widen(norms[f"h.{number}.ln_2"](hidden)), approximate=approximate))
+        self.states[new] = norms["ln_f"](hidden)
 
     @torch.no_grad()
     def read(self, nodes: Sequence[int]) -> list[Reading]:
         states = self.states[list(nodes)]
         logits = self._network.additions.read(states)
         flags = torch.stack(logits[:4], 1).tolist()
-        choices = (*logits[4:], self._network.linears[-1](states))
+        choices = (*logits[4:], self._network.linears["words"](states))
         rows = zip(*(choice.log_softmax(1).cpu().numpy() for choice in choices), strict=True)
         return [Reading(*flag, *row) for flag, row in zip(flags, rows, strict=True)]
 

@@ -3,13 +3,11 @@
 from pathlib import Path
 
 import orjson
-import torch
 import xxhash
 from pydantic import BaseModel
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import load_file, save_file
 from torch import Tensor
-from transformers import GPT2Model
 
 from conceptpath.base.errors import GeneratorUnavailable, check_format
 from conceptpath.base.files import replacing
@@ -49,18 +47,6 @@ def digest_of(tensors: dict[str, Tensor]) -> str:
     return digest.hexdigest()
 
 
-def base_digest(base: GPT2Model) -> str:
-    """Tells one pretrained model from another, so that an adapter is never put on the wrong one."""
-    return digest_of({name: value for name, value in base.named_parameters() if value.ndim == 1})
-
-
-def check_base(record: GeneratorRecord, digest: str) -> None:
-    if digest != record.base_digest:
-        raise GeneratorUnavailable(
-            f"The generator was trained on other weights than {record.base} has now. Restore them, or train again."
-        )
-
-
 def save_generator(path: Path, record: GeneratorRecord, tensors: dict[str, Tensor]) -> None:
     header = record.model_copy(update={"digest": digest_of(tensors)}).model_dump_json()
     with replacing(path) as scratch:
@@ -81,15 +67,3 @@ def load_generator(path: Path) -> tuple[GeneratorRecord, dict[str, Tensor]]:
     except (SafetensorError, OSError, KeyError, TypeError, ValueError):
         pass
     raise GeneratorUnavailable(f"{path}: the file is damaged, or is not a generator. Delete it, or train again.")
-
-
-@torch.no_grad()
-def apply_tensors(base: GPT2Model, record: GeneratorRecord, tensors: dict[str, Tensor]) -> None:
-    """Turn the pretrained model into the fine-tuned one. An adapter is merged, so it costs nothing to run."""
-    check_base(record, base_digest(base))
-    for name, weight in base.named_parameters():
-        layer = f"base.{name.removesuffix('.weight')}"
-        if record.rank is None:
-            weight.copy_(tensors[f"base.{name}"])
-        elif (down := tensors.get(f"{layer}.lora_A.default.weight")) is not None:
-            weight.addmm_(down.float().T, tensors[f"{layer}.lora_B.default.weight"].float().T)

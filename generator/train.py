@@ -11,19 +11,13 @@ from accelerate.utils import send_to_device, set_seed
 from conceptpath.base.errors import BadFile, GeneratorUnavailable
 from conceptpath.base.files import sha256
 from conceptpath.base.hashing import text_hash
+from conceptpath.generator.base_model import base_digest, check_base, load_base
 from conceptpath.generator.calibration import calibrate, true_and_false_pairs
 from conceptpath.generator.examples import Examples
 from conceptpath.generator.inference import PathGenerator
-from conceptpath.generator.model import PathModel, load_base
+from conceptpath.generator.model import PathModel
 from conceptpath.generator.roles import count_roles
-from conceptpath.generator.saved import (
-    GeneratorRecord,
-    Training,
-    base_digest,
-    check_base,
-    load_generator,
-    save_generator,
-)
+from conceptpath.generator.saved import GeneratorRecord, Training, load_generator, save_generator
 from conceptpath.generator.spelling import Spelling, reverse
 from conceptpath.graph.walk_files import Walk, read_record, read_walks
 from conceptpath.training import loop

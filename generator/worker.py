@@ -30,11 +30,11 @@ def start_process() -> None:
     threading.Thread(target=follow_parent, daemon=True).start()
 
 
-def load(file: Path, device: str, precision: str) -> Description:
+def load(file: Path, device: str, precision: str, cache: Path | None) -> Description:
     from conceptpath.generator.inference import PathGenerator
 
     global _generator
-    _generator = PathGenerator.load(file, device, precision)
+    _generator = PathGenerator.load(file, device, precision, cache)
     return _generator.description
 
 

@@ -1,10 +1,8 @@
 """The arrays that lookup and path search run on, and their cache on disk.
 
-The store is the source of truth. The cache is named after the graph's content and its own checksum,
-so it is never stale, and it is memory-mapped, so processes share it and start at once.
+The store is the source of truth. The cache is memory-mapped, so processes share it and start at once.
 """
 
-from contextlib import suppress
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
@@ -13,8 +11,8 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from conceptpath.base.caches import cached, save_cached
 from conceptpath.base.errors import StoreDamaged
-from conceptpath.base.files import checksum, replacing
 from conceptpath.base.hashing import Hashes, text_hashes
 from conceptpath.graph.assertions import Assertions, Floats, Ints, offsets_of
 from conceptpath.graph.record import GraphRecord
@@ -22,7 +20,6 @@ from conceptpath.graph.store import Reader
 from conceptpath.graph.tables import strings
 
 LAYOUT = 1
-CACHED_GRAPHS = 3
 
 
 @dataclass(frozen=True)
@@ -100,25 +97,21 @@ def read_index(reader: Reader, record: GraphRecord) -> Index:
 
 
 def cached_index(folder: Path, digest: str) -> Index | None:
-    for file in folder.glob(f"{digest}-{LAYOUT}-*.arrow"):
-        with suppress(OSError):
-            if file.stem.endswith(checksum(file)):
-                batch = pa.ipc.open_file(pa.memory_map(str(file))).get_batch(0)
-                return Index(**{name: _mapped(batch[name].values) for name in batch.schema.names})
-    return None
+    if not (file := cached(folder / f"{digest}-{LAYOUT}.arrow")):
+        return None
+    batch = pa.ipc.open_file(pa.memory_map(str(file))).get_batch(0)
+    return Index(**{name: _mapped(batch[name].values) for name in batch.schema.names})
 
 
 def cache_index(folder: Path, digest: str, index: Index) -> None:
-    """Save the index if the folder can be written: without the cache, opening is only slower."""
     arrays = {field.name: getattr(index, field.name) for field in fields(index)}
     batch = pa.record_batch({name: pa.LargeListArray.from_arrays([0, len(a)], a) for name, a in arrays.items()})
-    with suppress(OSError):
-        unchecked = folder / f"{digest}.new"
-        with replacing(unchecked) as scratch, pa.ipc.new_file(str(scratch), batch.schema) as writer:
+
+    def write(path: Path) -> None:
+        with pa.ipc.new_file(str(path), batch.schema) as writer:
             writer.write_batch(batch)
-        unchecked.replace(folder / f"{digest}-{LAYOUT}-{checksum(unchecked)}.arrow")
-        for old in sorted(folder.glob("*.arrow"), key=lambda file: file.stat().st_mtime)[:-CACHED_GRAPHS]:
-            old.unlink()
+
+    save_cached(folder / f"{digest}-{LAYOUT}.arrow", write)
 
 
 def _mapped(values: pa.Array) -> NDArray[Any]:

@@ -15,7 +15,7 @@ from pathlib import Path
 from conceptpath.base.errors import ConceptPathError, GeneratorUnavailable, QueueFull, first_line
 from conceptpath.base.extras import require_models
 from conceptpath.generator import worker
-from conceptpath.generator.jobs import READY, Description, Job, Outcome
+from conceptpath.generator.jobs import READY, Description, Job, Outcome, cache_folder, file_in_use
 from conceptpath.graph.graph import Graph
 
 # Both count paths asked for, since those are what takes time and memory.
@@ -39,7 +39,14 @@ class _Waiting:
 
 
 class Generation:
-    def __init__(self, file: Path, device: str = "auto", precision: str = "auto", on_demand: bool = False) -> None:
+    def __init__(
+        self,
+        file: Path,
+        device: str = "auto",
+        precision: str = "auto",
+        on_demand: bool = False,
+        cache: Path | None = None,
+    ) -> None:
         """Starts loading in a process of its own, where decoding cannot hold up other requests.
 
         A single command has no other requests, and may not need the generator: `on_demand` loads it in
@@ -49,7 +56,7 @@ class Generation:
         self.loaded: Future[Description] = Future()
         self.is_default = (file, device, precision) == (READY, "auto", "auto")
         """If so, a failure to load, say for want of a network, leaves a service that is static."""
-        self._loading, self._own_process = (file, device, precision), not on_demand
+        self._loading, self._own_process = (file, device, precision, cache), not on_demand
         self._executor: Executor | None = None
         self._known_graph = ""
         self._changed = threading.Condition()
@@ -162,11 +169,11 @@ class Generation:
 
 
 def start_generation(
-    file: Path, device: str = "auto", precision: str = "auto", on_demand: bool = False
+    home: Path, file: Path | None, device: str = "auto", precision: str = "auto", on_demand: bool = False
 ) -> Generation | ConceptPathError:
-    """A generator on its way, or the reason why there can be none."""
+    """A generator on its way, or the reason why there can be none. With no `file`, it is the one in use."""
     try:
-        return Generation(file, device, precision, on_demand)
+        return Generation(file or file_in_use(home), device, precision, on_demand, cache_folder(home))
     except GeneratorUnavailable as error:
         return error
 

@@ -19,7 +19,6 @@ from uvicorn.supervisors import Multiprocess
 from conceptpath.base.errors import InvalidRequest, NoGraph
 from conceptpath.base.settings import Settings
 from conceptpath.client.requests import checked_key
-from conceptpath.generator.jobs import file_in_use
 from conceptpath.service.app import create_app
 from conceptpath.service.generation import Generation, start_generation
 from conceptpath.service.monitoring import SHARED_FOLDER, start_logging
@@ -76,8 +75,9 @@ def _listen(host: str, port: int, may_be_public: bool) -> socket.socket:
 
 def _open(plan: Plan) -> tuple[Service, TaskModels]:
     settings = Settings()
-    file = plan.generator or file_in_use(settings.home)
-    generation = SWITCHED_OFF if plan.static else start_generation(file, plan.device, plan.precision)
+    generation = (
+        SWITCHED_OFF if plan.static else start_generation(settings.home, plan.generator, plan.device, plan.precision)
+    )
     service = Service(settings, generation)
     try:
         if service.live.failure and not isinstance(service.live.failure, NoGraph):

@@ -6,7 +6,8 @@ inputs takes as long as the rest of the model.
 
 from typing import Any
 
-from torch import Tensor, finfo, nn
+from torch import Tensor, cat, finfo, nn
+from torch.nn import functional
 from transformers.models.deberta_v2.modeling_deberta_v2 import DisentangledSelfAttention
 
 
@@ -15,23 +16,29 @@ class NearAttention(DisentangledSelfAttention):
         rows, length, _width = states.shape
         reach = min(length, self.pos_ebd_size)
         positions = self.pos_dropout(given["rel_embeddings"][self.pos_ebd_size - reach : self.pos_ebd_size + reach])
-        distances = (given["relative_pos"][0] + reach).clamp(0, 2 * reach - 1)
+        # The position that each distance uses, from the farthest behind to the farthest ahead.
+        buckets = (given["relative_pos"][0] + reach).clamp(0, 2 * reach - 1)
+        places = cat([buckets[:, 0].flip(0), buckets[0, 1:]])
+        scale = (3 * self.attention_head_size) ** -0.5
 
         def by_head(projection: nn.Module, inputs: Tensor) -> Tensor:
             # Heads come first, so that one product serves all the sequences of a head.
             projected: Tensor = projection(inputs).unflatten(-1, (self.num_attention_heads, -1))
             return projected.movedim(-2, 0).contiguous()
 
-        def against_positions(content: Tensor, projection: nn.Module, places: Tensor) -> Tensor:
-            scores = (content.flatten(1, 2) @ by_head(projection, positions).mT).unflatten(1, (rows, length))
-            return scores.gather(-1, places.expand(*scores.shape[:-1], length))  # type: ignore[no-any-return]
+        def against_positions(content: Tensor, projection: nn.Module, order: Tensor) -> Tensor:
+            """Each token is scored against every distance. Rows cut one shorter then line up by partner, uncopied."""
+            padded = by_head(projection, positions)[:, functional.pad(order, (0, 1))] * scale
+            scores = (content.flatten(1, 2) @ padded.mT).view(len(content), rows, -1)
+            return scores[..., length - 1 : -1].unflatten(-1, (length, -1))[..., :length]  # type: ignore[no-any-return]
 
         query, key, value = (by_head(part, states) for part in (self.query_proj, self.key_proj, self.value_proj))
-        scores = query @ key.mT + against_positions(query, self.key_proj, distances)
-        scores += against_positions(key, self.query_proj, distances.T).mT
-        scores *= (3 * self.attention_head_size) ** -0.5
-        weights = scores.masked_fill_(mask[:, 0] == 0, finfo(scores.dtype).min).softmax(-1)
-        return (self.dropout(weights) @ value).movedim(0, -2).flatten(2), None
+        scores = (query * scale) @ key.mT
+        scores += against_positions(query, self.key_proj, places)
+        # Copying a transposed tensor and then adding it is four times as fast as adding it as it is.
+        scores += against_positions(key, self.query_proj, places.flip(0)).mT.contiguous()
+        scores += (mask[:, 0, :1] == 0) * scores.new_tensor(finfo(scores.dtype).min / 2)
+        return (self.dropout(scores.softmax(-1)) @ value).movedim(0, -2).flatten(2), None
 
 
 def use_near_attention(model: nn.Module) -> None:

@@ -8,7 +8,6 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
-from transformers.utils import logging
 
 from conceptpath.base.errors import ModelUnavailable, first_line
 from conceptpath.base.progress import Advance
@@ -17,6 +16,7 @@ from conceptpath.tasks.labels import LABELS, rows_for_labels
 from conceptpath.tasks.tokens import Joiner, Tokens
 from conceptpath.training.batches import chunks_by_length
 from conceptpath.training.devices import choose_device, has_bfloat16
+from conceptpath.training.pretrained import load_pretrained
 
 RANK = 16
 # In tokens: what one more pass through the model costs, and the most that a pass takes.
@@ -29,18 +29,21 @@ class Encoder(nn.Module):
     def __init__(self, name: str, device: str = "auto", full: bool = False) -> None:
         """`name` is a hub name or a folder. `full` keeps the weights in float32, for tuning all of them."""
         super().__init__()
-        logging.set_verbosity_error()
-        logging.disable_progress_bar()
         self.device = choose_device(device)
         self._dtype = torch.bfloat16 if has_bfloat16(self.device) else torch.float32
         self._full, self._adapters = full, None
         try:
-            self.model, loaded = AutoModelForSequenceClassification.from_pretrained(
-                name, dtype=torch.float32 if full else self._dtype, output_loading_info=True
+            self.model, loaded = load_pretrained(
+                AutoModelForSequenceClassification,
+                name,
+                dtype=torch.float32 if full else self._dtype,
+                output_loading_info=True,
             )
-            self._tokenizer = AutoTokenizer.from_pretrained(name)
+            self._tokenizer = load_pretrained(AutoTokenizer, name)
             config = self.model.config
-            window = min(self._tokenizer.model_max_length, config.max_position_embeddings)
+            # RoBERTa and its kin number positions from after the padding token.
+            padding = getattr(getattr(self.model.base_model, "embeddings", None), "padding_idx", -1)
+            window = min(self._tokenizer.model_max_length, config.max_position_embeddings - padding - 1)
             self.joiner = Joiner(self._tokenizer.backend_tokenizer, window)
         except Exception as error:
             raise ModelUnavailable(f"The encoder {name} could not be loaded: {first_line(error)}.") from error

@@ -15,7 +15,7 @@ from safetensors.torch import load_file, save_file
 from conceptpath.base.errors import BadFile, check_format, first_line
 from conceptpath.base.files import checksum, sync
 from conceptpath.tasks.recipe import Recipe
-from conceptpath.tasks.tuning import TaskModel
+from conceptpath.tasks.tuning import TaskModel, Tuning
 from conceptpath.training.checkpoints import Position
 
 FORMAT = 1
@@ -40,12 +40,19 @@ def check_destination(folder: Path) -> None:
     folder.resolve().parent.mkdir(parents=True, exist_ok=True)
 
 
-def set_aside_metrics(at: Position) -> dict[str, float]:
-    """Of the weights that were kept."""
-    return {"set_aside_accuracy": at.checks[at.best_check]["accuracy"]} if at.checks else {}
+def finish_run(
+    tuning: Tuning, folder: Path, task: str, model: TaskModel, at: Position, settings: BaseModel, **metrics: Any
+) -> None:
+    """Save the model, from the leading process. Only then are its checkpoints let go."""
+    if at.checks:
+        metrics["set_aside_accuracy"] = at.checks[at.best_check]["accuracy"]
+    if tuning.leads:
+        _save_model(folder, task, model, tuning.recipe, at, settings, metrics)
+    tuning.forget()
+    tuning.report(f"Saved the model in {folder}.")
 
 
-def save_model(
+def _save_model(
     folder: Path,
     task: str,
     model: TaskModel,

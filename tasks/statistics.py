@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from statistics import fmean
 
 from pydantic import BaseModel
-from scipy.stats import binomtest
 
 
 class Accuracy(BaseModel):
@@ -32,11 +31,15 @@ class Comparison(BaseModel):
 
 def accuracy_of(right: Sequence[float]) -> Accuracy:
     """`right` may hold chances, for a system that guesses."""
+    from scipy.stats import binomtest
+
     interval = binomtest(round(sum(right)), len(right)).proportion_ci(method="wilson")
     return Accuracy(accuracy=fmean(right), interval=interval, examples=len(right))
 
 
 def compare(first: Sequence[bool], second: Sequence[bool]) -> Comparison:
+    from scipy.stats import binomtest
+
     pairs = list(zip(first, second, strict=True))
     lost, gained = pairs.count((True, False)), pairs.count((False, True))
     return Comparison(

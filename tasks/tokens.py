@@ -15,7 +15,7 @@ class Tokens(NamedTuple):
 
 class Joiner:
     def __init__(self, tokenizer: Tokenizer, window: int) -> None:
-        self._tokenizer = Tokenizer.from_str(tokenizer.to_str())
+        self._tokenizer = tokenizer
         self._tokenizer.no_padding()
         self._tokenizer.no_truncation()
         self._tokenizer.encode_special_tokens = True

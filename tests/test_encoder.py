@@ -14,11 +14,13 @@ from conceptpath.tasks.encoder import Encoder
 from conceptpath.tasks.entailment.nli import Example, NliModel, train_nli
 from conceptpath.tasks.folders import read_record
 from conceptpath.tasks.labels import rows_for_labels
+from conceptpath.tasks.recipe import DEFAULT_ENCODER
 from conceptpath.tasks.tuning import split_for_training
 from conceptpath.training import loop
 from conceptpath.training.batches import Epochs, chunks_by_length
 from conceptpath.training.folds import families, grouped_folds
 from tests.encoders import FAMILIES, tuning, write_tiny_encoder
+from tests.places import served_folder
 
 PAIRS = [("A dog runs.", "It moves."), ("It rained all day, " * 9, "The street is dry."), ("No", "Yes")]
 
@@ -60,6 +62,31 @@ def test_the_encoder_computes_what_transformers_does_whatever_the_label_order(fa
 )
 def test_label_order_is_read_from_the_checkpoint(names, rows):
     assert rows_for_labels(dict(enumerate(names))) == rows
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_the_longest_input_fits_where_the_tokenizer_states_no_limit(family, tmp_path):
+    encoder = Encoder(write_tiny_encoder(tmp_path, family, window=10**9), "cpu")
+    longest = encoder.joiner.join([[9] * encoder.joiner.room(1)])
+    assert len(longest.ids) == 512 and encoder([longest]).isfinite().all()
+
+
+def test_a_downloaded_model_needs_no_hub(embedded, capsys):
+    AutoTokenizer.from_pretrained(DEFAULT_ENCODER), AutoModelForSequenceClassification.from_pretrained(DEFAULT_ENCODER)
+    story = embedded.file("story.txt", "Ann ate all the cake. The cake is untouched.")
+    with served_folder(embedded.folder) as hub:
+        result = embedded.run("story", "predict", "--data", story, HF_ENDPOINT=hub)
+    assert "0 plausible" in result.stdout and not result.stderr
+    assert "HTTP/1.1" not in capsys.readouterr().err  # The server logs each request there.
+
+
+def test_a_models_own_code_is_refused_without_a_prompt(tmp_path, monkeypatch):
+    monkeypatch.setattr("builtins.input", lambda prompt: "y")
+    (tmp_path / "own.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
+    (tmp_path / "config.json").write_text(json.dumps({"model_type": "own", "auto_map": {"AutoConfig": "own.Config"}}))
+    with pytest.raises(ModelUnavailable, match="custom code"):
+        Encoder(str(tmp_path))
+    assert not (tmp_path / "ran").exists()
 
 
 def test_a_users_separator_stays_text(tiny):

@@ -7,6 +7,7 @@ import pytest
 from transformers import AutoTokenizer
 
 from conceptpath.base.errors import BadRecord, InvalidRequest, ModelUnavailable
+from conceptpath.cli.entailment import judged
 from conceptpath.client import Client, Turn
 from conceptpath.tasks.dialogue.acts import introduction
 from conceptpath.tasks.dialogue.reader import dialogue_of
@@ -92,6 +93,13 @@ def test_a_model_that_needs_acts_or_tuning_says_so(tiny):
         DialogueTask(acts="words").windows(Encoder(tiny).joiner, dialogue_of(PETS, "So."))
     with pytest.raises(ModelUnavailable, match="no entailment labels"):
         StoryTask().untuned(Encoder(tiny))
+
+
+def test_acts_are_refused_by_a_model_that_would_ignore_them(tiny_checkpoint, tmp_path):
+    dialogues = [dialogue_of(PETS, "So.")._replace(label=True)]
+    runs.train(tuning(tmp_path, tiny_checkpoint), DialogueTask(), dialogues, tmp_path / "model")
+    with pytest.raises(InvalidRequest, match="trained without --acts"):
+        judged(DialogueTask(acts="words"), tmp_path / "model", None, "cpu", dialogues)
 
 
 def test_the_breakpoint_is_the_likeliest_first_conflict():

@@ -119,10 +119,11 @@ def test_the_queue_merges_is_fair_and_is_bounded(starter, monkeypatch):
     queue.close()
 
 
-def test_a_ready_generator_that_cannot_load_leaves_a_static_service(starter, tmp_path, monkeypatch):
+def test_a_ready_generator_that_cannot_load_leaves_a_static_service(embedded, tmp_path, monkeypatch):
+    embedded.run("ingest", "--starter")
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
     monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path))
-    with starter.serve() as url, Client(url) as client:
+    with embedded.serve() as url, Client(url) as client:
         assert client.paths("rain", "algebra").generator is None
         assert client.stats().generator.state == "absent"
         with pytest.raises(GeneratorUnavailable, match="gpt2 could not be loaded"):

@@ -133,7 +133,7 @@ def random_jobs(names, labels):
 def test_every_path_keeps_the_rules(trained, starter):
     generator, known = PathGenerator.load(trained), starter.graph().intermediates()
     generator.know(known)
-    jobs = list(random_jobs(known, generator.description.relations))
+    jobs = list(random_jobs(known, relations := sorted(set(generator.spelling.relations.tolist()))))
     for job, outcome in zip(jobs, generator.run(jobs), strict=True):
         assert len({path.route for path in outcome.paths}) == len(outcome.paths) <= job.limit
         assert len(outcome.paths) == job.limit or job.relations or job.max_hops == 1
@@ -142,7 +142,7 @@ def test_every_path_keeps_the_rules(trained, starter):
             used = [label.lstrip("_") for label in route[1::2]]
             assert (route[0], route[-1]) == (job.head, job.tail) and 0 <= confidence <= 1
             assert len(set(used)) == len(used) <= job.max_hops
-            assert set(used) <= (job.relations or set(generator.description.relations))
+            assert set(used) <= (job.relations or set(relations))
             assert len(used) == 1 or not any(name.startswith("Not") for name in used)
             assert len(set(map(lemma, route[::2]))) == len(route[::2])
             assert job.new_concepts or set(route[2:-1:2]) <= set(known)
@@ -224,6 +224,21 @@ def test_a_damaged_or_newer_file_is_refused(trained, tmp_path):
     save_generator(file, record.model_copy(update={"format": 2}), tensors)
     with pytest.raises(NewerFormat):
         PathGenerator.load(file)
+
+
+def test_a_cached_generator_gives_the_same_paths_and_a_damaged_cache_is_made_again(trained, starter, tmp_path):
+    known = starter.graph().intermediates()
+
+    def outcomes(cache, concepts=known):
+        (generator := PathGenerator.load(trained, "cpu", cache=cache)).know(concepts)
+        return generator.run([Job("rain", "umbrella", 40, vectors=True)])
+
+    wanted = outcomes(None)
+    assert outcomes(tmp_path) == outcomes(tmp_path) == wanted
+    assert outcomes(tmp_path, known[::2]) == outcomes(None, known[::2]) != wanted
+    for file in tmp_path.iterdir():
+        file.write_bytes(file.read_bytes()[:-400] + b"\x01" * 400)
+    assert outcomes(tmp_path) == outcomes(trained / "not a folder") == wanted
 
 
 def test_an_adapter_is_not_put_on_another_base(trained, tmp_path):

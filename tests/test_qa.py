@@ -2,6 +2,7 @@
 
 import csv
 import json
+import os
 import random
 import subprocess
 import sys
@@ -20,6 +21,7 @@ from conceptpath.tasks.encoder import Encoder
 from conceptpath.tasks.folders import read_record
 from conceptpath.tasks.qa import fetching
 from conceptpath.tasks.qa.answering import answer_questions
+from conceptpath.tasks.qa.cache import Cache
 from conceptpath.tasks.qa.explanations import read_explanations
 from conceptpath.tasks.qa.fetching import Fetcher
 from conceptpath.tasks.qa.inputs import choice_tokens
@@ -267,3 +269,12 @@ def test_two_processes_train_one_model(starter, url, files, tiny, tmp_path):
     assert result.stderr.count("Saved the model") == 1, result.stderr
     record = read_record(tmp_path / "model", "qa")
     assert record.training["steps"] == -(-record.metrics["questions"] // 16)
+
+
+def test_the_caches_of_old_graphs_are_let_go(tmp_path):
+    Cache(tmp_path, "static", "0").put({"key": "other kind"})
+    for graph in range(8):
+        Cache(tmp_path, "evidence", str(graph)).put({"key": "answer"})
+        os.utime(tmp_path / f"evidence-{graph}.sqlite", (graph, graph))
+    kept = [*(f"evidence-{graph}" for graph in (4, 5, 6, 7)), "static-0"]
+    assert sorted(file.stem for file in tmp_path.iterdir()) == kept

@@ -7,6 +7,8 @@ import numpy as np
 
 # Examples are sorted by length only within a pool of this many batches, so that batches differ between epochs.
 POOL = 16
+# Past this many tokens, attention takes most of the memory, and it grows with the square of the length.
+LONG = 128
 
 
 class Epochs:
@@ -38,7 +40,7 @@ def chunks_by_length(lengths: Sequence[int], overhead: int, most_tokens: int) ->
     for place, length in enumerate(lengths):
         width = lengths[starts[-1]]
         rest = min(len(lengths) - place, most_tokens // length)
-        full = (place + 1 - starts[-1]) * width > most_tokens
+        full = (place + 1 - starts[-1]) * width * max(width / LONG, 1) > most_tokens
         if place > starts[-1] and (full or (width - length) * rest > 2 * overhead):
             starts.append(place)
     return [slice(start, end) for start, end in zip(starts, [*starts[1:], len(lengths)], strict=True)]

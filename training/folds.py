@@ -3,15 +3,14 @@
 from collections.abc import Hashable, Sequence
 
 import numpy as np
-from scipy.sparse.csgraph import connected_components
-from sklearn.model_selection import StratifiedGroupKFold
-from sklearn.preprocessing import MultiLabelBinarizer
 
 from conceptpath.base.errors import InvalidRequest
 
 
 def grouped_folds(labels: Sequence[int], groups: Sequence[str], count: int) -> list[list[int]]:
     """The places in each test fold. They depend on the data alone, so every model is tested on the same ones."""
+    from sklearn.model_selection import StratifiedGroupKFold
+
     if len(set(groups)) < count or max(np.bincount(labels)) < count:
         raise InvalidRequest(f"{len(labels)} examples in {len(set(groups))} groups are too few for {count} folds.")
     splitter = StratifiedGroupKFold(count, shuffle=True, random_state=0)
@@ -37,6 +36,9 @@ def families(given: Sequence[str | None], parts: Sequence[Sequence[str]], least:
     """Each example's group. One that is given none joins those with which it shares `least` of its parts."""
     if all(given):
         return [group or "" for group in given]
+    from scipy.sparse.csgraph import connected_components
+    from sklearn.preprocessing import MultiLabelBinarizer
+
     # A given group counts as that many shared parts, so that its members stay together.
     marks = [
         [*(" ".join(part.casefold().split()) for part in own), *(f"\0{n} {group}" for n in range(least) if group)]

@@ -13,7 +13,7 @@ from torch.nn import functional
 from conceptpath.base.errors import InvalidRequest
 from conceptpath.tasks.encoder import Encoder
 from conceptpath.tasks.entailment.corpora import Pair, read_pairs
-from conceptpath.tasks.folders import check_destination, save_model, set_aside_metrics
+from conceptpath.tasks.folders import check_destination, finish_run
 from conceptpath.tasks.tokens import Joiner, Tokens
 from conceptpath.tasks.tuning import TaskModel, Tuning, split_for_training
 from conceptpath.training.loop import Score
@@ -71,10 +71,8 @@ def train_nli(tuning: Tuning, files: Sequence[Path], out: Path) -> None:
     if not learnt:
         raise InvalidRequest("No pair fits the encoder's window.")
     at = tuning.tune(model, learnt, (lambda: model.score(aside)) if aside else None)
-    if tuning.leads:
-        save_model(out, "nli", model, tuning.recipe, at, Corpora(pairs=counts), set_aside_metrics(at))
-    tuning.forget()
-    tuning.report(f"Saved the encoder in {out}. Use it with --encoder {out}.")
+    finish_run(tuning, out, "nli", model, at, Corpora(pairs=counts))
+    tuning.report(f"Use it with --encoder {out}.")
 
 
 def _fitting(joiner: Joiner, pairs: Sequence[Pair]) -> list[Example]:

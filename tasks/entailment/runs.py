@@ -11,7 +11,7 @@ from conceptpath.base.files import replacing
 from conceptpath.base.progress import progress
 from conceptpath.tasks.entailment.model import Entailer
 from conceptpath.tasks.entailment.task import Item, Result, Task
-from conceptpath.tasks.folders import check_destination, save_model, set_aside_metrics
+from conceptpath.tasks.folders import check_destination, finish_run
 from conceptpath.tasks.tuning import Tuning, split_for_training
 from conceptpath.training.checkpoints import Position
 from conceptpath.training.folds import grouped_folds
@@ -23,10 +23,7 @@ SET_ASIDE = 0.1
 def train(tuning: Tuning, task: Task[Item, Result], items: Sequence[Item], out: Path) -> None:
     check_destination(out)
     model, at = _tuned(tuning, task, items, task.groups(items))
-    if tuning.leads:
-        save_model(out, task.name, model, tuning.recipe, at, task, set_aside_metrics(at))
-    tuning.forget()
-    tuning.report(f"Saved the model in {out}.")
+    finish_run(tuning, out, task.name, model, at, task)
 
 
 def cross_validate(

@@ -7,13 +7,16 @@ from pathlib import Path
 
 import orjson
 
+from conceptpath.base.caches import prune
 from conceptpath.base.errors import BadFile
 
 
 class Cache:
-    def __init__(self, folder: Path | None, name: str) -> None:
-        """`name` holds every fingerprint that the answers depend on. With no folder, nothing is kept."""
-        self._file = folder and folder / f"{name}.sqlite"
+    def __init__(self, folder: Path | None, kind: str, fingerprint: str) -> None:
+        """`fingerprint` covers all that the answers depend on. With no folder, nothing is kept."""
+        self._file = folder and folder / f"{kind}-{fingerprint}.sqlite"
+        if folder and self._file and not self._file.exists():
+            prune(folder, f"{kind}-*.sqlite")
 
     def get(self, keys: Sequence[str]) -> dict[str, str]:
         with self._opened() as database:

@@ -113,7 +113,7 @@ class Fetcher:
 
     def _cached(self, kind: str, stats: Stats, keys: Sequence[str]) -> dict[str, str]:
         generator = stats.generator.fingerprint if kind == "generated" else None
-        cache = Cache(self._folder, f"{kind}-{text_hash(_key(LAYOUT, stats.graph, generator)):016x}")
+        cache = Cache(self._folder, kind, f"{text_hash(_key(LAYOUT, stats.graph, generator)):016x}")
         answers = cache.get(keys := list(dict.fromkeys(keys)))
         missing = [key for key in keys if key not in answers]
         if missing and self._report:

@@ -6,7 +6,7 @@ from statistics import fmean
 from typing import Any
 
 from conceptpath.base.questions import read_questions
-from conceptpath.tasks.folders import check_destination, save_model
+from conceptpath.tasks.folders import check_destination, finish_run
 from conceptpath.tasks.qa.explanations import Explainer, read_explanations
 from conceptpath.tasks.qa.fetching import Fetcher
 from conceptpath.tasks.qa.model import Example, QaModel
@@ -69,13 +69,11 @@ def train_qa(
     tuning.report(f"Training on {len(learnt):,} questions, with {len(aside):,} more set aside to choose a checkpoint.")
     at = tuning.tune(model, examples, (lambda: _score(model, checked)) if checked else None, str(settings))
     model.explainer = None
-    if tuning.leads:
-        metrics: dict[str, Any] = {"questions": len(learnt), "set_aside": len(aside)}
-        if dev:
-            metrics["dev"] = accuracy_of(are_right(dev, model.answers(reported)))
-            tuning.report(f"Accuracy on {dev_file}: {metrics['dev']}.")
-        save_model(out, "qa", model, tuning.recipe, at, settings, metrics)
-    tuning.forget()
+    metrics: dict[str, Any] = {"questions": len(learnt), "set_aside": len(aside)}
+    if dev and tuning.leads:
+        metrics["dev"] = accuracy_of(are_right(dev, model.answers(reported)))
+        tuning.report(f"Accuracy on {dev_file}: {metrics['dev']}.")
+    finish_run(tuning, out, "qa", model, at, settings, **metrics)
 
 
 def _score(model: QaModel, examples: Sequence[Example]) -> Score:

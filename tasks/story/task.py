@@ -7,8 +7,6 @@ from math import prod
 from statistics import fmean
 from typing import ClassVar
 
-from sklearn.metrics import precision_recall_fscore_support
-
 from conceptpath.base.errors import BadRecord, InvalidRequest, reading
 from conceptpath.base.progress import Advance
 from conceptpath.client.tasks import Plausibility, ScoredSentence
@@ -58,6 +56,8 @@ class StoryTask(Task[Story, Plausibility]):
         return families([story.group for story in items], [story.sentences for story in items], SHARED_SENTENCES)
 
     def more_metrics(self, items: Sequence[Story], verdicts: Sequence[Plausibility]) -> dict[str, float]:
+        from sklearn.metrics import precision_recall_fscore_support
+
         def macro(guesses: list[int]) -> list[float]:
             truths = [story.breakpoint for story in items]
             return list(

@@ -1,0 +1,55 @@
+"""A fine-tuned GPT-2 as plain tensors, which is all that decoding needs, and as it is cached."""
+
+from pathlib import Path
+from typing import NamedTuple, Self
+
+import torch
+from pydantic import BaseModel
+from safetensors import SafetensorError
+from safetensors.torch import load_file, save_file
+from tokenizers import Tokenizer
+from torch import Tensor
+
+# Change this with what the tensors mean, so that cached ones are made again.
+LAYOUT = 1
+# PyTorch's name for each GELU's approximation.
+ACTIVATIONS = {"gelu": "none", "gelu_pytorch_tanh": "tanh"}
+
+
+def tensor_of(content: bytes) -> Tensor:
+    return torch.frombuffer(bytearray(content), dtype=torch.uint8)
+
+
+class Shape(BaseModel):
+    words: int
+    width: int
+    heads: int
+    scalings: list[float]
+    """Of each layer's attention scores."""
+    epsilon: float
+    activation: str
+
+
+class Weights(NamedTuple):
+    shape: Shape
+    tensors: dict[str, Tensor]
+    """Under GPT-2's own names, and `words` for the matrix that scores the generator's vocabulary."""
+    tokenizer: Tokenizer
+
+    def part(self, name: str) -> dict[str, Tensor]:
+        prefix = f"{name}."
+        return {key.removeprefix(prefix): value for key, value in self.tensors.items() if key.startswith(prefix)}
+
+    def save(self, path: Path) -> None:
+        texts = {"shape": self.shape.model_dump_json(), "tokenizer": self.tokenizer.to_str()}
+        encoded = {name: tensor_of(text.encode()) for name, text in texts.items()}
+        try:
+            save_file({name: value.contiguous() for name, value in self.tensors.items()} | encoded, path)
+        except SafetensorError as error:
+            raise OSError(error) from error
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        tensors = load_file(path)
+        shape, tokenizer = (tensors.pop(name).numpy().tobytes() for name in ("shape", "tokenizer"))
+        return cls(Shape.model_validate_json(shape), tensors, Tokenizer.from_buffer(tokenizer))
