@@ -42,7 +42,6 @@ def requests(inputs, client):
     """For each feature, its small size and a function from a size to a request."""
     rows = list(edge_rows(inputs.place.graph()))
     graph, sampler, models = peers.NetworkXGraph(rows), peers.NetworkXSampler(rows), peers.Transformers()
-    gc.freeze()  # The peers' millions of objects would slow every collection, theirs and the client's.
 
     def batch(pairs, peer, parts, **options):
         body = {"pairs": [{"head": head, "tail": tail} for head, tail in pairs], **options}
@@ -155,7 +154,7 @@ def peer_seconds(request):
 
 def report(label, size, times, theirs, memory):
     small, large = times
-    ratios = "".join(f"{f'{mark}{peer / ours:.1f}x':>9}" for (peer, mark), ours in zip(theirs, times, strict=True))
+    ratios = "".join(f"{f'{mark}{peer / ours:.2f}x':>9}" for (peer, mark), ours in zip(theirs, times, strict=True))
     figures = f"{small * 1000:9,.1f} ms {large * 1000:9,.1f} ms ({large / small:4.1f}x){ratios}{memory / 1e6:7,.0f} MB"
     show(f"{size:,} and {10 * size:,} {label}", figures)
 
@@ -168,6 +167,7 @@ def time_requests(features, http, pid):
     for name, (size, make) in features.items():
         over_http(warming := make(size))
         warming.peer(*warming.parts[0])
+        gc.freeze()  # The peers' millions of objects would slow every collection, theirs and the client's.
         theirs = [peer_seconds(make(n)) for n in (size, 10 * size)]
         for interface, send in (("HTTP", over_http), ("Client", lambda request: request.call())):
             with peak_memory(pid) as peak:
