@@ -2,8 +2,8 @@
 
 A row has both times, their ratio, the peer's time on each input over ours, and the peak memory of the service
 or command. A request's time is the median of three fresh inputs. Its peer is called in-process, already loaded.
-A ~ marks a peer that was stopped after a random part of its work, and scaled. Dialogues and stories use no graph,
-so they are timed only with the embedded subset.
+A ~ marks a peer that was stopped after a random part of its work, and scaled. Dialogues, stories and the task
+commands open no store, so they are timed only beside the embedded subset.
 """
 
 import gc
@@ -25,7 +25,7 @@ from conceptpath.client import Client, Question
 from tests.places import COMMAND
 
 PEER_SECONDS = 4
-WITHOUT_GRAPH = ("turns", "story sentences", "dialogues", "stories")
+TIMED_ONCE = ("turns", "story sentences", "questions", "dialogues", "stories")
 
 
 class Request(NamedTuple):
@@ -193,7 +193,7 @@ def main():
         for command in ([*COMMAND, "--help"], [sys.executable, "-c", "import typer"])
     )
     show("conceptpath --help", f"{helping * 1000:.0f} ms ({helping / bare:.1f}x `import typer`)")
-    skipped = () if (options.store, options.size) == ("embedded", "subset") else WITHOUT_GRAPH
+    skipped = () if (options.store, options.size) == ("embedded", "subset") else TIMED_ONCE
 
     def chosen(features):
         return {name: feature for name, feature in features.items() if name not in skipped and options.only in name}
