@@ -26,6 +26,7 @@ def save_cached(entry: Path, write: Callable[[Path], object]) -> None:
             write(scratch)
         unchecked.replace(entry.with_stem(f"{entry.stem}-{checksum(unchecked)}"))
         prune(entry.parent, f"*{entry.suffix}")
+        prune(entry.parent, ".*.part")  # Left by processes that were killed as they wrote.
 
 
 def prune(folder: Path, pattern: str) -> None:

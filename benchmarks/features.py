@@ -8,6 +8,7 @@ commands open no store, so they are timed only beside the embedded subset.
 
 import gc
 import random
+import re
 import subprocess
 import sys
 import time
@@ -130,6 +131,12 @@ def commands(inputs, url):
     def stories(size):
         return [{"story": inputs.sentences(4)} for _ in range(size)]
 
+    def glossary(size):
+        # A load deletes the graph before the last, so the large one has to be gone before the clock starts.
+        for relations in ("all", "IsA"):
+            measured(inputs.place, "ingest", "--starter", "--relations", relations)
+        return from_file(inputs.entries, "glosses", "ingest", "--starter", "--wiktionary")(size)
+
     predict = "qa", "predict", "--model", "qa", "--service", url, "--data"
     return {
         "static paths": (10, static),
@@ -139,7 +146,7 @@ def commands(inputs, url):
         "dialogues": (20, from_file(dialogues, "classify", "dialogue", "predict", "--data")),
         "stories": (20, from_file(stories, "classify", "story", "predict", "--data")),
         # Last, since it replaces the graph.
-        "glosses": (100_000, from_file(inputs.entries, "glosses", "ingest", "--starter", "--wiktionary")),
+        "glosses": (100_000, glossary),
     }
 
 
@@ -173,6 +180,7 @@ def time_requests(features, http, pid):
             with peak_memory(pid) as peak:
                 times = [median(timed(send, make(n)) for _ in range(3)) for n in (size, 10 * size)]
             report(f"{name}, {interface}", size, times, theirs, peak())
+    gc.unfreeze()
 
 
 def time_commands(features, place):
@@ -196,7 +204,9 @@ def main():
     skipped = () if (options.store, options.size) == ("embedded", "subset") else TIMED_ONCE
 
     def chosen(features):
-        return {name: feature for name, feature in features.items() if name not in skipped and options.only in name}
+        return {
+            name: feature for name, feature in features.items() if name not in skipped and re.search(options.only, name)
+        }
 
     with loaded_place(options, keep=False) as place:
         inputs = Inputs(place, options.seed)

@@ -47,9 +47,9 @@ class Additions(nn.Module):
     def embed(self, tokens: Tensor, words: Tensor) -> Tensor:
         count = len(words)
         marks = self.marks((tokens - count).clamp(min=0))
-        return torch.where(
-            (tokens >= count)[..., None], marks, functional.embedding(tokens.clamp(max=count - 1), words)
-        )
+        # Sparse, or tuning every weight would fill a second gradient of the whole table at each step.
+        plain = functional.embedding(tokens.clamp(max=count - 1), words, sparse=True)
+        return torch.where((tokens >= count)[..., None], marks, plain)
 
     def read(self, states: Tensor) -> Readings:
         logits = self.readout((states - self.center) / self.spread).float()
@@ -98,7 +98,7 @@ class PathModel(nn.Module):
             if name == "word":
                 # In float32: GPT-2's logits are near -100, where bfloat16 has steps of a half.
                 with torch.autocast(states.device.type, enabled=False):
-                    words = self.base.wte.weight[self.additions.vocabulary]
+                    words = functional.embedding(self.additions.vocabulary, self.base.wte.weight)
                     logits = functional.linear(states[known].float(), words, self.additions.word_bias)
             else:
                 logits = readings[name][known]

@@ -68,18 +68,13 @@ class Graph:
 
         return PathFinder(self.index, self.lookup, self.record, self.cache)
 
-    def edges(self, concept: int, allowed: Collection[str], offset: int, limit: int) -> list[Edge]:
-        if offset >= (total := self.edge_count(concept, allowed)):
-            return []
-        rows = self.reader.run("edges", id=concept, relations=sorted(allowed), limit=min(offset + limit, total))
-        return [
-            Edge(relation, incoming and relation not in relations.SYMMETRIC, self.lookup.name(other), weight)
-            for other, relation, incoming, weight in zip(*rows[offset:].to_pydict().values(), strict=True)
-        ]
-
-    def edge_count(self, concept: int, allowed: Collection[str]) -> int:
-        labels = self.index.labels[self.index.offsets[concept] : self.index.offsets[concept + 1]]
-        return int(np.array([name in allowed for name in self.relations])[labels // 2].sum())
+    def edges(self, concept: int, allowed: Collection[str], offset: int, limit: int) -> tuple[list[Edge], int]:
+        """A page of a concept's edges, by falling weight, then relation and name, and how many all pages have."""
+        index, first = self.index, self.index.offsets[concept]
+        numbers = index.labels[first : index.offsets[concept + 1]] // 2
+        places = first + np.flatnonzero(np.array([name in allowed for name in self.relations])[numbers])
+        page = places[np.lexsort((index.labels[places] // 2, -index.weights[places]))][offset : offset + limit]
+        return self._edges_at(page), len(places)
 
     def weight(self, here: str, relation: str, inverse: bool, there: str) -> float | None:
         """The weight of a hop, if it is on record between any forms of the two concepts."""
@@ -91,13 +86,11 @@ class Graph:
 
     def edges_between(self, source: Match, target: Match) -> Iterator[tuple[str, Edge]]:
         """Each edge between any forms of the two, after the form that it leaves. The closest forms come first."""
-        offsets, neighbours, name = self.index.offsets.data, self.index.neighbours.data, self.lookup.name
+        offsets, neighbours = self.index.offsets.data, self.index.neighbours.data
         for form, other in product(source.forms, target.forms):
             first = bisect_left(neighbours, other, offsets[form], offsets[form + 1])
-            for place in range(first, bisect_right(neighbours, other, first, offsets[form + 1])):
-                number, inverse = divmod(int(self.index.labels[place]), 2)
-                weight = float(self.index.weights[place])
-                yield name(form), Edge(self.relations[number], bool(inverse), name(other), weight)
+            if first < (last := bisect_right(neighbours, other, first, offsets[form + 1])):
+                yield from ((self.lookup.name(form), edge) for edge in self._edges_at(slice(first, last)))
 
     def intermediates(self) -> list[str]:
         """The concepts that a path can pass through: those with an edge in and another out."""
@@ -125,6 +118,13 @@ class Graph:
         edges = np.stack([source, label, target], axis=1)[walked & forwards]
         lemmas = self.index.lemmas
         return list(self._spelt(edges[split_of(lemmas[edges[:, 0]], lemmas[edges[:, 2]]) == split]))
+
+    def _edges_at(self, places: Ints | slice) -> list[Edge]:
+        columns = (column[places].tolist() for column in (self.index.labels, self.index.neighbours, self.index.weights))
+        return [
+            Edge(self.relations[label // 2], bool(label % 2), self.lookup.name(other), weight)
+            for label, other, weight in zip(*columns, strict=True)
+        ]
 
     def _spelt(self, walks: Ints) -> Iterator[Walk]:
         # Each concept's name is made once, however many walks pass through it.

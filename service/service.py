@@ -110,16 +110,14 @@ class Service(Knowledge):
 def _describe(graph: Graph, text: str, query: requests.EdgesQuery) -> models.Concept:
     term, match = _known(graph, text, "concept")
     name, allowed = term["concept"], relations.choose(graph.relations, query.relations, query.exclude)
-    edges = [
-        models.Edge(**edge._asdict(), text=relations.sentence([name, edge.concept], [edge]))
-        for edge in graph.edges(match.concept, allowed, query.offset, query.limit)
-    ]
+    page, total = graph.edges(match.concept, allowed, query.offset, query.limit)
+    edges = [models.Edge(**edge._asdict(), text=relations.sentence([name, edge.concept], [edge])) for edge in page]
     return models.Concept(
         **term,
         forms=list(map(graph.lookup.name, match.forms[1:])),
         gloss=graph.glosses([name])[0],
         edges=edges,
-        total=graph.edge_count(match.concept, allowed),
+        total=total,
         graph=graph.fingerprint,
     )
 

@@ -29,6 +29,11 @@ def oak(weight):
     return [("oak", "IsA", "tree", weight), ("oak", "HasA", f"ring {weight}", weight)]
 
 
+def load_glossed_oak(place):
+    """The gloss is what makes `STORED` query the store. Later loads keep it."""
+    return place.load_rows(oak(1), wiktionary=place.file("glosses.csv", "word,gloss\noak,A tree."))
+
+
 @contextmanager
 def load_on(url, connections=8):
     """Gives a list that fills with the route, response and seconds of each request."""
@@ -62,7 +67,7 @@ def latest(results):
 def test_neo4j_is_stopped_and_restarted_under_load(on_neo4j, neo4j_server):
     if not neo4j_server.stopped:
         pytest.skip("a restarted container gets another port")
-    on_neo4j.load_rows(oak(1))
+    load_glossed_oak(on_neo4j)
     with on_neo4j.serve("--static") as url, load_on(url, 16) as results:
         eventually(lambda: sum(route == STORED and response.is_success for route, response, _ in results) > 100)
         with neo4j_server.stopped():
@@ -94,7 +99,7 @@ def test_a_silent_store_is_noticed_but_a_stall_of_the_service_is_not_blamed_on_i
 
 
 def test_loads_under_load_fail_no_request_and_mix_no_graphs(place):
-    graphs = {place.load_rows(oak(1)).fingerprint: 1}
+    graphs = {load_glossed_oak(place).fingerprint: 1}
     with place.serve("--static") as url, load_on(url) as results:
         eventually(lambda: latest(results).is_success)
         for weight in (2, 3, 4):
@@ -108,11 +113,11 @@ def test_loads_under_load_fail_no_request_and_mix_no_graphs(place):
 
 
 def test_a_service_two_loads_behind_never_answers_from_a_deleted_graph(on_neo4j):
-    old, service = on_neo4j.load_rows(oak(1)), Service(on_neo4j.settings)
+    old, service = load_glossed_oak(on_neo4j), Service(on_neo4j.settings)
     on_neo4j.load_rows(oak(2))
     on_neo4j.load_rows(oak(3))
     with pytest.raises(GraphReplaced):
-        old.edges(old.lookup.exact("oak"), old.relations, 0, 10)
+        old.glosses(["oak"])
     assert [edge.weight for edge in service.concept("oak").edges] == [3, 3]
     service.close()
 

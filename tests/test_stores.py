@@ -10,6 +10,7 @@ import pytest
 from conceptpath.base.errors import NoGraph
 from conceptpath.client.requests import WalksQuery
 from conceptpath.graph.graph import Edge
+from conceptpath.graph.relations import SYMMETRIC
 from conceptpath.ingest.load import STARTER_ASSERTIONS, STARTER_GLOSSES
 from conceptpath.service.service import Service
 from tests.graphs import dump_row, entry, random_rows
@@ -66,11 +67,20 @@ def test_edges_are_ranked_filtered_and_paged(place):
         Edge("IsA", True, "cat", 2.0),
         Edge("Synonym", False, "companion", 1.0),
     ]
-    assert graph.edges(pet, graph.relations, 0, 1000) == ranked
-    assert graph.edges(pet, graph.relations, 1, 2) == ranked[1:3]
-    assert graph.edges(pet, graph.relations, 120, 120) == []
-    assert graph.edges(pet, ["IsA"], 0, 10) == ranked[::2]
-    assert graph.edge_count(pet, ["IsA"]) == 2
+    assert graph.edges(pet, graph.relations, 0, 1000) == (ranked, 4)
+    assert graph.edges(pet, graph.relations, 1, 2) == (ranked[1:3], 4)
+    assert graph.edges(pet, graph.relations, 120, 120) == ([], 4)
+    assert graph.edges(pet, ["IsA"], 0, 10) == (ranked[::2], 2)
+
+
+def test_edges_are_those_that_the_store_holds(place):
+    graph = place.load_rows(random_rows(3))
+    stored = stored_edges(graph)
+    for concept, name in enumerate(graph.lookup.names.to_pylist()):
+        wanted = [Edge(relation, False, tail, weight) for head, relation, tail, weight in stored if head == name]
+        wanted += [Edge(r, r not in SYMMETRIC, head, weight) for head, r, tail, weight in stored if tail == name]
+        wanted.sort(key=lambda edge: (-edge.weight, edge.relation, edge.concept, edge.inverse))
+        assert graph.edges(concept, graph.relations, 0, 1000) == (wanted, len(wanted))
 
 
 @pytest.mark.parametrize("damage", ["deleted", "changed"])
