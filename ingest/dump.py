@@ -26,8 +26,10 @@ WEIGHT = r'"weight": ?(?P<weight>-?\d+(?:\.\d+)?(?:[eE][-+]?\d+)?)\s*\}\s*$'
 
 
 def is_dump(path: Path) -> bool:
-    _, first = _first_row(path)
-    return first.startswith("/a/") or (first.partition("\t")[2].startswith("/r/") and first.count("\t") == 4)
+    """Under a header, only an assertion's URI tells the dump from a user's own five columns."""
+    first = next((line for line in read_lines(path) if line.strip()), "")
+    five_columns = first.partition("\t")[2].startswith("/r/") and first.count("\t") == 4
+    return five_columns or _first_row(path)[1].startswith("/a/")
 
 
 def _first_row(path: Path) -> tuple[int, str]:

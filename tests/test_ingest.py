@@ -102,6 +102,12 @@ def test_a_header_or_title_above_the_dump_changes_nothing(embedded, above):
     assert (saved.record.digest, saved.dropped) == (clean.record.digest, clean.dropped)
 
 
+def test_a_table_of_five_columns_with_uris_is_not_taken_for_the_dump(embedded):
+    table = "head\trelation\ttail\tweight\tsource\n/c/en/oak\t/r/IsA\t/c/en/tree\t2\tmine\n"
+    embedded.load(embedded.file("mine.tsv", table))
+    assert stored_edges(embedded.graph()) == [("oak", "IsA", "tree", 2.0)]
+
+
 def test_a_table_joins_the_dump_and_keeps_its_own_relations(embedded):
     table = embedded.file(
         "mine.csv", "head,relation,tail,weight\nTest,is a,school_task,4\ntest,Grades,pupil\na,RelatedTo,b\nx,grades,y"
