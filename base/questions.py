@@ -43,9 +43,10 @@ class Question(NamedTuple):
 def read_questions(path: Path, answered: bool = False) -> list[Question]:
     """All of a file's questions. One without an id gets its number in the file."""
     questions: dict[str, Question] = {}
+    in_rows = is_table(path)
     for place, record in read_records(path, COLUMNS, 3):
         with reading(path, place):
-            question = question_of(_from_row(record) if is_table(path) else record)
+            question = question_of(_from_row(record) if in_rows else record)
             question = question._replace(id=question.id or str(len(questions) + 1), place=place)
             if answered and question.answer is None:
                 raise BadRecord('the question has no answer. Give its "answerKey", or an "answer" column.')

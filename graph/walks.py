@@ -66,7 +66,8 @@ def sample_walks(
                     "Give that length a share of 0."
                 )
             rate = (accepted + 1) / (attempted + 1) if attempted else 1.4 ** (1 - hops)
-            size = min(batch, int((needed := (wanted - accepted) / rate) * 1.02 + min(needed, SPARE_DRAWS / 4)) + 64)
+            needed = (wanted - accepted) / rate
+            size = min(batch, int(needed * 1.02 + min(needed, SPARE_DRAWS / 4)) + 64)
             keys = mix(stream + np.arange(attempted, attempted + size, dtype=np.uint64))
             walks.append(_attempt(reader, keys, starts, hops, refused)[: wanted - accepted])
             attempted += size
