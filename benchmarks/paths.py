@@ -10,7 +10,7 @@ import orjson
 from benchmarks.harness import arguments, edge_rows, latencies, loaded_place, question_pairs, show, timed
 from benchmarks.peers import NetworkXGraph
 from conceptpath.client import Client
-from conceptpath.service.service import Service
+from conceptpath.engine.engine import Service
 from tests.oracle import cypher_paths
 
 

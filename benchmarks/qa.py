@@ -13,7 +13,7 @@ from transformers import AutoModelForSequenceClassification
 from benchmarks.harness import arguments, loaded_place, measured, show, timed
 from conceptpath.base.questions import read_questions
 from conceptpath.client import Client
-from conceptpath.tasks.encoder import Encoder
+from conceptpath.models.encoder import Encoder
 from conceptpath.tasks.folders import read_record
 from conceptpath.tasks.qa.fetching import Fetcher
 from conceptpath.tasks.qa.model import QaModel

@@ -7,7 +7,7 @@ from benchmarks.harness import arguments, loaded_place, show, timed
 from benchmarks.peers import GPT2, PAPER_PROMPT, PAPER_STEPS
 from conceptpath.generator.saved import load_generator
 from conceptpath.graph.walk_files import read_walks
-from conceptpath.training.devices import has_bfloat16
+from conceptpath.models.devices import has_bfloat16
 
 BATCH = 32
 

@@ -1,1 +1,1 @@
-"""The HTTP routes and the one object that answers them."""
+"""HTTP only: the routes, their guards, metrics and the explorer. The engine does the answering."""

@@ -15,13 +15,13 @@ from starlette.exceptions import HTTPException
 
 from conceptpath.base.errors import ConceptPathError
 from conceptpath.client import models, requests
+from conceptpath.engine.engine import Service
+from conceptpath.engine.task_models import TaskModels
 from conceptpath.service import routes
 from conceptpath.service.admission import OPEN_ROUTES, Admission
 from conceptpath.service.body_limit import BodyLimit
 from conceptpath.service.monitoring import Monitoring
 from conceptpath.service.responses import failure, json
-from conceptpath.service.service import Service
-from conceptpath.service.task_models import TaskModels
 
 EXPLORER = Path(__file__).with_name("explorer")
 OWN_FILES_ONLY = {"Content-Security-Policy": "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'"}

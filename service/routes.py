@@ -10,12 +10,12 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import PlainTextResponse
 
 from conceptpath.client import models, requests, tasks
+from conceptpath.engine.engine import Service
+from conceptpath.engine.path_answers import PathAnswers
+from conceptpath.engine.task_models import TaskModels
 from conceptpath.service.monitoring import exposition
-from conceptpath.service.path_answers import PathAnswers
 from conceptpath.service.query_strings import SelfParsingRoute, documented, parsed
 from conceptpath.service.responses import failure, json
-from conceptpath.service.service import Service
-from conceptpath.service.task_models import TaskModels
 
 STORE_THREADS = 16
 Result = TypeVar("Result")

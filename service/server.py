@@ -19,11 +19,11 @@ from uvicorn.supervisors import Multiprocess
 from conceptpath.base.errors import InvalidRequest, NoGraph
 from conceptpath.base.settings import Settings
 from conceptpath.client.requests import checked_key
+from conceptpath.engine.engine import SWITCHED_OFF, Service
+from conceptpath.engine.generation import Generation, start_generation
+from conceptpath.engine.task_models import ModelFolders, TaskModels
 from conceptpath.service.app import create_app
-from conceptpath.service.generation import Generation, start_generation
 from conceptpath.service.monitoring import SHARED_FOLDER, start_logging
-from conceptpath.service.service import SWITCHED_OFF, Service
-from conceptpath.service.task_models import ModelFolders, TaskModels
 
 DRAIN_SECONDS = 30
 log = logging.getLogger("conceptpath")

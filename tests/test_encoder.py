@@ -9,16 +9,16 @@ import torch
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
 from conceptpath.base.errors import BadFile, ModelUnavailable, NewerFormat
+from conceptpath.models import loop
+from conceptpath.models.batches import Epochs, chunks_by_length
+from conceptpath.models.encoder import Encoder
+from conceptpath.models.folds import families, grouped_folds
+from conceptpath.models.labels import rows_for_labels
 from conceptpath.tasks import encoder as encoder_module
-from conceptpath.tasks.encoder import Encoder
 from conceptpath.tasks.entailment.nli import Example, NliModel, train_nli
 from conceptpath.tasks.folders import read_record
-from conceptpath.tasks.labels import rows_for_labels
 from conceptpath.tasks.recipe import DEFAULT_ENCODER
 from conceptpath.tasks.tuning import split_for_training
-from conceptpath.training import loop
-from conceptpath.training.batches import Epochs, chunks_by_length
-from conceptpath.training.folds import families, grouped_folds
 from tests.encoders import FAMILIES, tuning, write_tiny_encoder
 from tests.places import served_folder
 

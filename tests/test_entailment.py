@@ -9,11 +9,11 @@ from transformers import AutoTokenizer
 from conceptpath.base.errors import BadRecord, InvalidRequest, ModelUnavailable
 from conceptpath.cli.entailment import judged
 from conceptpath.client import Client, Turn
+from conceptpath.models.encoder import Encoder
 from conceptpath.tasks.dialogue.acts import introduction
 from conceptpath.tasks.dialogue.reader import dialogue_of
 from conceptpath.tasks.dialogue.speakers import represent
 from conceptpath.tasks.dialogue.task import DialogueTask
-from conceptpath.tasks.encoder import Encoder
 from conceptpath.tasks.entailment import runs
 from conceptpath.tasks.story.negatives import altered_stories
 from conceptpath.tasks.story.reader import Story

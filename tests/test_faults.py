@@ -18,7 +18,7 @@ import pytest
 
 from conceptpath.base.errors import GraphReplaced
 from conceptpath.client import Client
-from conceptpath.service.service import Service
+from conceptpath.engine.engine import Service
 from tests.places import COMMAND, Place, eventually, stored_edges
 from tests.test_encoder import write_corpus
 

@@ -8,9 +8,9 @@ import pytest
 
 from conceptpath.base.errors import QueueFull
 from conceptpath.client import Client, GeneratorUnavailable, UnknownConcept
+from conceptpath.engine import generation as queueing
 from conceptpath.generator import worker
 from conceptpath.generator.jobs import READY, Job
-from conceptpath.service import generation as queueing
 
 
 @pytest.fixture(scope="module")

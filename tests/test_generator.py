@@ -19,7 +19,7 @@ from conceptpath.generator.saved import GeneratorRecord, Training, load_generato
 from conceptpath.generator.train import Recipe, prepare, saved_tensors, train_generator
 from conceptpath.graph.terms import lemma
 from conceptpath.graph.walk_files import read_walks
-from conceptpath.training.loop import Budget
+from conceptpath.models.loop import Budget
 from tests.neo4j_server import free_port
 
 needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="PyTorch sees no CUDA GPU")
@@ -170,7 +170,7 @@ def test_the_record_says_how_it_was_trained_and_calibrated(trained, starter):
 def test_a_killed_run_resumes_to_the_same_weights_and_spares_the_generator_in_use(base, toy, tmp_path, monkeypatch):
     whole = load_file(train(base, toy, tmp_path / "whole", 12))
     in_use = train(base, toy, tmp_path, 1).read_bytes()
-    monkeypatch.setattr("conceptpath.training.loop.CHECKPOINT_SECONDS", 0)
+    monkeypatch.setattr("conceptpath.models.loop.CHECKPOINT_SECONDS", 0)
     step, steps = torch.optim.AdamW.step, []
 
     def interrupted(optimizer):

@@ -14,9 +14,9 @@ import pytest
 
 from conceptpath.base.errors import QueueFull
 from conceptpath.client import Client, InvalidRequest, Unauthorized
+from conceptpath.engine.engine import Service
+from conceptpath.engine.task_models import MAX_WAITING, ModelFolders, TaskModels
 from conceptpath.service.admission import MAX_IN_FLIGHT
-from conceptpath.service.service import Service
-from conceptpath.service.task_models import MAX_WAITING, ModelFolders, TaskModels
 from conceptpath.tasks.dialogue.reader import dialogue_of
 from conceptpath.tasks.dialogue.task import DialogueTask
 from conceptpath.tasks.entailment.runs import train

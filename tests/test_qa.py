@@ -16,8 +16,8 @@ from conceptpath import client as public
 from conceptpath.base.errors import BadFile, BadRecord, GeneratorUnavailable, InvalidRequest, ServiceUnreachable
 from conceptpath.base.questions import Question, read_questions
 from conceptpath.client import Client
-from conceptpath.service.service import Service
-from conceptpath.tasks.encoder import Encoder
+from conceptpath.engine.engine import Service
+from conceptpath.models.encoder import Encoder
 from conceptpath.tasks.folders import read_record
 from conceptpath.tasks.qa import fetching
 from conceptpath.tasks.qa.answering import answer_questions

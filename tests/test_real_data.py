@@ -4,9 +4,9 @@ import pytest
 
 from conceptpath.base.logistic import area_under_curve
 from conceptpath.base.questions import read_questions
+from conceptpath.engine.engine import Service
 from conceptpath.graph.holdout import Split
 from conceptpath.ingest.wiktionary import read_glosses
-from conceptpath.service.service import Service
 from tests.oracle import cypher_paths
 from tests.places import Place
 

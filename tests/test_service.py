@@ -10,7 +10,7 @@ import pytest
 
 from conceptpath import client as public
 from conceptpath.client import Client, Failure, InvalidRequest, ServiceUnreachable, UnknownConcept
-from conceptpath.service.service import Service
+from conceptpath.engine.engine import Service
 from tests.neo4j_server import free_port
 
 

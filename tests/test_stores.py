@@ -9,10 +9,10 @@ import pytest
 
 from conceptpath.base.errors import NoGraph
 from conceptpath.client.requests import WalksQuery
+from conceptpath.engine.engine import Service
 from conceptpath.graph.graph import Edge
 from conceptpath.graph.relations import SYMMETRIC
 from conceptpath.ingest.load import STARTER_ASSERTIONS, STARTER_GLOSSES
-from conceptpath.service.service import Service
 from tests.graphs import dump_row, entry, random_rows
 from tests.places import stored_edges
 

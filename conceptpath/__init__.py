@@ -1,0 +1,1 @@
+"""Commonsense paths between concepts."""

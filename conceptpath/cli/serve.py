@@ -1,0 +1,33 @@
+"""`conceptpath serve`"""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from conceptpath.cli.options import Device, GeneratorFile, Precision
+from conceptpath.tasks.recipe import DEFAULT_ENCODER
+
+Tuned = Annotated[Path | None, Option(help="A folder from the task's `train`. [default: the untuned checkpoint]")]
+
+
+def serve(
+    host: Annotated[str, Option(help="Any but loopback needs CONCEPTPATH_API_KEY or --no-auth.")] = "127.0.0.1",
+    port: Annotated[int, Option(min=0, max=65535, help="0 picks a free one.")] = 8000,
+    no_auth: Annotated[bool, Option("--no-auth", help="With no key set, answer anyone who can connect.")] = False,
+    workers: Annotated[int, Option(min=1, max=256, help="Processes. Each loads its own models.")] = 1,
+    generator: GeneratorFile = None,
+    static: Annotated[bool, Option("--static", help="Load no generator, and no model that is not named.")] = False,
+    qa_model: Annotated[Path | None, Option(help="A folder from `qa train`, for /answer.")] = None,
+    dialogue_model: Tuned = None,
+    story_model: Tuned = None,
+    device: Device = "auto",
+    precision: Precision = "auto",
+    json_logs: Annotated[bool, Option("--json-logs", help="Log JSON lines, with one for each request.")] = False,
+) -> None:
+    """Answer over HTTP. A new load of the graph is picked up without a restart."""
+    from conceptpath.engine.task_models import ModelFolders
+    from conceptpath.service.server import Plan, run
+
+    models = ModelFolders(qa_model, dialogue_model, story_model, None if static else DEFAULT_ENCODER)
+    run(Plan(static, generator, device, precision, models, no_auth, json_logs), host, port, workers)

@@ -1,0 +1,1 @@
+"""The one object that answers, with its queues and its reloading."""

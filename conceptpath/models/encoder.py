@@ -1,0 +1,146 @@
+"""Any Hugging Face encoder, as a function from token sequences to sentence vectors."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from transformers import AutoModelForSequenceClassification, AutoTokenizer
+
+from conceptpath.base.errors import ModelUnavailable, first_line
+from conceptpath.base.progress import Advance
+from conceptpath.models.batches import chunks_by_length
+from conceptpath.models.deberta import use_near_attention
+from conceptpath.models.devices import choose_device, has_bfloat16
+from conceptpath.models.labels import LABELS, rows_for_labels
+from conceptpath.models.pretrained import load_pretrained
+from conceptpath.models.tokens import Joiner, Tokens
+
+RANK = 16
+# In tokens: what one more pass through the model costs, and the most that a pass takes.
+CPU_CHUNKS, GPU_CHUNKS = (60, 2048), (4000, 32768)
+# These compute a layer's attention and then its feed-forward part, token by token, and read the first token.
+READ_FIRST_TOKEN = ("bert", "roberta", "xlm-roberta", "electra", "deberta-v2")
+
+
+class Encoder(nn.Module):
+    def __init__(self, name: str, device: str = "auto", full: bool = False) -> None:
+        """`name` is a hub name or a folder. `full` keeps the weights in float32, for tuning all of them."""
+        super().__init__()
+        self.device = choose_device(device)
+        self._dtype = torch.bfloat16 if has_bfloat16(self.device) else torch.float32
+        self._full, self._adapters = full, None
+        try:
+            self.model, loaded = load_pretrained(
+                AutoModelForSequenceClassification,
+                name,
+                dtype=torch.float32 if full else self._dtype,
+                output_loading_info=True,
+            )
+            self._tokenizer = load_pretrained(AutoTokenizer, name)
+            config = self.model.config
+            # RoBERTa and its kin number positions from after the padding token.
+            padding = getattr(getattr(self.model.base_model, "embeddings", None), "padding_idx", -1)
+            window = min(self._tokenizer.model_max_length, config.max_position_embeddings - padding - 1)
+            self.joiner = Joiner(self._tokenizer.backend_tokenizer, window)
+        except Exception as error:
+            raise ModelUnavailable(f"The encoder {name} could not be loaded: {first_line(error)}.") from error
+        self._fresh = set(loaded["missing_keys"])
+        use_near_attention(self.model)
+        if config.model_type in READ_FIRST_TOKEN and config.num_hidden_layers > 1:
+            self.model.base_model.encoder.layer[-1].attention.register_forward_hook(_first_token)
+
+        # With its last layer taken off, the classifier gives the sentence vector.
+        *_, (self._last, last) = (item for item in self.model.named_modules() if isinstance(item[1], nn.Linear))
+        self.model.set_submodule(self._last, nn.Identity())
+        self.width: int = last.in_features
+        self.labels = nn.Linear(self.width, len(LABELS))
+        rows = rows_for_labels(config.id2label)
+        self.knows_entailment = rows is not None
+        with torch.no_grad():
+            self.labels.weight.normal_(std=0.02)
+            self.labels.bias.zero_()
+            if rows:
+                shared = torch.tensor([rows.count(row) for row in rows]).log()
+                self.labels.weight.copy_(last.weight[rows])
+                self.labels.bias.copy_((0 if last.bias is None else last.bias[rows].float()) - shared)
+        self.requires_grad_(False).to(self.device).eval()
+
+    def forward(self, sequences: Sequence[Tokens], advance: Advance | None = None) -> Tensor:
+        # Distinct sequences are computed in an order of their own, so the caller's order cannot change a result.
+        distinct = sorted(set(sequences), key=lambda tokens: (-len(tokens.ids), tokens))
+        sizes = CPU_CHUNKS if self.device.type == "cpu" else GPU_CHUNKS
+        vectors = []
+        for chunk in chunks_by_length([len(tokens.ids) for tokens in distinct], *sizes):
+            with torch.autocast(self.device.type, torch.bfloat16, enabled=self._dtype == torch.bfloat16):
+                vectors.append(self.model(**self._padded(distinct[chunk])).logits.float())
+            if advance:
+                advance(len(distinct[chunk]) / len(distinct))
+        places = {tokens: place for place, tokens in enumerate(distinct)}
+        return torch.cat(vectors)[[places[tokens] for tokens in sequences]]
+
+    def logits(self, sentences: Tensor) -> Tensor:
+        """In the order of `LABELS`, and in float32 whatever the precision of the rest."""
+        with torch.autocast(self.device.type, enabled=False):
+            return self.labels(sentences)  # type: ignore[no-any-return]
+
+    def train(self, mode: bool = True) -> "Encoder":
+        # An adapter has too few weights to need dropout, whose random numbers are slow on a CPU.
+        return super().train(mode and self._full)
+
+    def begin_tuning(self) -> None:
+        """Tune an adapter on the upper two thirds of the layers, or with `full` every weight but the embeddings."""
+        body = f"{self.model.base_model_prefix}."
+        own = [(n, value) for n, value in self.model.named_parameters() if n in self._fresh or not n.startswith(body)]
+        if self._full:
+            own = [(n, value) for n, value in self.model.named_parameters() if "embeddings" not in n]
+        else:
+            from peft import LoraConfig, LoraModel
+
+            linear = (name for name, module in self.model.named_modules() if isinstance(module, nn.Linear))
+            depths = {name: int(found[1]) for name in linear if (found := re.search(r"\.(\d+)\.", name))}
+            upper = [name for name, depth in depths.items() if depth >= (max(depths.values()) + 1) // 3]
+            adapters = LoraModel(self.model, LoraConfig(r=RANK, lora_alpha=2 * RANK, target_modules=upper), "default")
+            # Kept out of the module tree, where it would list every weight twice.
+            object.__setattr__(self, "_adapters", adapters)
+            own += [(name, value) for name, value in self.model.named_parameters() if "lora_" in name]
+            for module in self.model.modules():
+                if hasattr(module, "cast_input_dtype_enabled"):
+                    module.cast_input_dtype_enabled = False
+        for _, value in (*own, *self.labels.named_parameters()):
+            value.data = value.data.float()
+            value.requires_grad_()
+
+    def end_tuning(self) -> None:
+        """Merge the adapter, and round as loading would, so that results are the same before and after a save."""
+        if self._adapters is not None:
+            self._adapters.merge_and_unload()
+            self._adapters = None
+        self.requires_grad_(False).to(self._dtype).eval().labels.float()
+
+    def save(self, folder: Path) -> None:
+        """As an entailment checkpoint that `transformers` loads by itself."""
+        self.model.config.id2label = dict(enumerate(LABELS))
+        self.model.config.label2id = {label: row for row, label in enumerate(LABELS)}
+        self.model.set_submodule(self._last, self.labels)
+        try:
+            self.model.save_pretrained(folder)
+        finally:
+            self.model.set_submodule(self._last, nn.Identity())
+        self._tokenizer.save_pretrained(folder)
+
+    def _padded(self, sequences: Sequence[Tokens]) -> dict[str, Tensor]:
+        width, pad = len(sequences[0].ids), self.model.config.pad_token_id or 0
+        ids = torch.tensor([tokens.ids + (pad,) * (width - len(tokens.ids)) for tokens in sequences])
+        lengths, firsts = torch.tensor([(len(tokens.ids), tokens.first) for tokens in sequences]).T[..., None]
+        inputs = {"input_ids": ids, "attention_mask": torch.arange(width) < lengths}
+        if getattr(self.model.config, "type_vocab_size", 0) > 1:
+            inputs["token_type_ids"] = torch.arange(width) >= firsts
+        return {name: values.long().to(self.device) for name, values in inputs.items()}
+
+
+def _first_token(module: nn.Module, inputs: Any, outputs: tuple[Tensor, ...]) -> tuple[Tensor, ...]:
+    """Only the first token of the last layer is read, so the others can skip its feed-forward part."""
+    return (outputs[0][:, :1], *outputs[1:])

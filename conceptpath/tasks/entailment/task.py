@@ -1,0 +1,60 @@
+"""What a task adds to the entailment core: its input and its metrics. The rest is the same for both."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from pathlib import Path
+from typing import ClassVar, Generic, Protocol, Self, TypeVar
+
+from pydantic import BaseModel
+
+from conceptpath.base.errors import ModelUnavailable
+from conceptpath.base.progress import Advance
+from conceptpath.client.tasks import Verdict
+from conceptpath.models.encoder import Encoder
+from conceptpath.tasks.entailment.model import Entailer, Example
+from conceptpath.tasks.folders import read_record
+
+
+class Labelled(Protocol):
+    @property
+    def id(self) -> str | int: ...
+    @property
+    def label(self) -> bool | None: ...
+
+
+Item = TypeVar("Item", bound=Labelled)
+Result = TypeVar("Result", bound=Verdict)
+
+
+class Task(BaseModel, ABC, Generic[Item, Result]):
+    """Its fields are the settings that a model is saved with."""
+
+    name: ClassVar[str]
+    sought: ClassVar[int]
+    """Which of the three entailment labels it asks about."""
+
+    @abstractmethod
+    def examples(self, model: Entailer, items: Sequence[Item], seed: int) -> list[Example]:
+        """To learn from. `model` is not tuned yet."""
+
+    @abstractmethod
+    def judge(self, model: Entailer, items: Sequence[Item], advance: Advance | None = None) -> list[Result]: ...
+
+    @abstractmethod
+    def groups(self, items: Sequence[Item]) -> list[str]:
+        """Items of one group are never split between training and testing."""
+
+    def more_metrics(self, items: Sequence[Item], verdicts: Sequence[Result]) -> dict[str, float]:
+        return {}
+
+    def untuned(self, encoder: Encoder) -> Entailer:
+        if not encoder.knows_entailment:
+            raise ModelUnavailable(
+                f"The encoder has no entailment labels. Tune it with `conceptpath {self.name} train` or `nli train`."
+            )
+        return Entailer(encoder, self.sought)
+
+    @classmethod
+    def load(cls, folder: Path, device: str = "auto") -> tuple[Self, Entailer]:
+        task = cls.model_validate(read_record(folder, cls.name).settings)
+        return task, Entailer(Encoder(str(folder), device), cls.sought)
