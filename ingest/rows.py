@@ -6,12 +6,10 @@ import pyarrow as pa
 
 from conceptpath.base.errors import InvalidRequest
 from conceptpath.graph import relations
+from conceptpath.graph.origins import is_thinned
 
 ROWS = pa.schema({"head": pa.string(), "relation": pa.string(), "tail": pa.string(), "weight": pa.float64()})
 FORM_OF = "FormOf"
-# These are about words rather than the world, or too vague to reason along.
-NOT_COMMONSENSE = ("RelatedTo", "SimilarTo", "DerivedFrom", "HasContext", "ExternalURL")
-NOT_COMMONSENSE_FAMILIES = ("Etymologically", "dbpedia/")
 
 
 def usable_weight(weight: float) -> float:
@@ -36,8 +34,7 @@ class RelationFilter:
         """Whether it becomes an edge. `commonsense` thins ConceptNet, and leaves a user's own rows be."""
         if self.name != "commonsense":
             return not self.listed or relations.key(relation) in self.listed
-        lexical = relation in NOT_COMMONSENSE or relation.startswith(NOT_COMMONSENSE_FAMILIES)
-        return relation != FORM_OF and not (in_dump and lexical)
+        return relation != FORM_OF and not (in_dump and is_thinned(relation))
 
     def reads(self, relation: str, in_dump: bool = False) -> bool:
         """Whether it is needed at all: FormOf serves lookup under every filter."""
