@@ -24,7 +24,7 @@ services:
         python -c "import secrets; print('neo4j/' + secrets.token_hex(24), end='')" > /secrets/neo4j
 
   neo4j:
-    image: neo4j:5.26.30-community
+    image: neo4j:2026.08.1-community
     restart: unless-stopped
     depends_on:
       password: { condition: service_completed_successfully }

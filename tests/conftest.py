@@ -12,7 +12,7 @@ from tests.places import Place
 def pytest_configure():
     # Tests must never touch the user's own graph.
     for name in list(os.environ):
-        if name.startswith("CONCEPTPATH_") and name != "CONCEPTPATH_TEST_DATA":
+        if name.startswith("CONCEPTPATH_") and not name.startswith("CONCEPTPATH_TEST_"):
             del os.environ[name]
 
 

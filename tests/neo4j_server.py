@@ -15,7 +15,13 @@ import neo4j
 from filelock import FileLock
 from platformdirs import user_cache_path
 
-VERSION = "5.26.30"
+LATEST = "2026.08.1"
+VERSION = os.environ.get("CONCEPTPATH_TEST_NEO4J") or LATEST
+LEGACY = VERSION.startswith("5.")
+# By default a server reports its use to its makers, and announces itself on the local network.
+SILENT = {"dbms.usage_report.enabled": "false", "client.allow_telemetry": "false"}
+if not LEGACY:
+    SILENT |= {"dbms.fleet_manager.enabled": "false", "server.fleet_discovery.enabled": "false"}
 POM = f"""<project>
   <modelVersion>4.0.0</modelVersion>
   <groupId>conceptpath</groupId><artifactId>test-server</artifactId><version>1</version>
@@ -31,8 +37,6 @@ server.bolt.advertised_address=127.0.0.1:{port}
 server.http.enabled=false
 server.memory.pagecache.size={gigabytes}g
 dbms.security.auth_enabled=true
-dbms.usage_report.enabled=false
-client.allow_telemetry=false
 db.tx_log.preallocate=false
 """
 
@@ -74,13 +78,18 @@ def free_port():
         return listener.getsockname()[1]
 
 
+def image_variables(settings):
+    """Settings, as Neo4j's image reads them from its environment."""
+    return {f"NEO4J_{name.replace('_', '__').replace('.', '_')}": value for name, value in settings.items()}
+
+
 def run_neo4j(folder: Path, gigabytes: int = 1):
     """A context manager that gives a `Server`."""
     password = secrets.token_hex(12)
     if shutil.which("docker") and subprocess.run(["docker", "info"], capture_output=True).returncode == 0:
         return _in_docker(password)
     if not shutil.which("java") or not shutil.which("mvn"):
-        raise NoNeo4j("Neo4j needs a Docker engine, or Java 17 or 21 with Maven, and this machine has neither")
+        raise NoNeo4j("Neo4j needs a Docker engine, or Java 25 with Maven, and this machine has neither")
     return _from_jars(_jars(), folder, password, gigabytes)
 
 
@@ -88,8 +97,7 @@ def run_neo4j(folder: Path, gigabytes: int = 1):
 def _in_docker(password):
     from testcontainers.community.neo4j import Neo4jContainer
 
-    container = Neo4jContainer(f"neo4j:{VERSION}", password=password)
-    with container.with_env("NEO4J_dbms_usage__report_enabled", "false"):
+    with Neo4jContainer(f"neo4j:{VERSION}", password=password).with_envs(**image_variables(SILENT)) as container:
         yield Server(container.get_connection_url(), password)
 
 
@@ -111,13 +119,16 @@ def _jars():
 def _from_jars(jars, home, password, gigabytes):
     server = Server(f"bolt://127.0.0.1:{(port := free_port())}", password)
     (home / "conf").mkdir(parents=True)
-    (home / "conf" / "neo4j.conf").write_text(CONFIGURATION.format(port=port, gigabytes=gigabytes))
+    # The image's own configuration makes Cypher 25 the default, and the jars come without it.
+    settings = SILENT if LEGACY else SILENT | {"db.query.default_language": "CYPHER_25"}
+    lines = [CONFIGURATION.format(port=port, gigabytes=gigabytes), *map("=".join, settings.items())]
+    (home / "conf" / "neo4j.conf").write_text("\n".join(lines))
     command = [
         "java",
         f"-Xmx{gigabytes}g",
         "-XX:+UseParallelGC",
         *(f"--add-opens=java.base/{package}=ALL-UNNAMED" for package in ("java.nio", "java.io", "sun.nio.ch")),
-        *("-cp", f"{jars}{os.sep}*", "org.neo4j.server.CommunityEntryPoint"),
+        *("-cp", f"{jars}{os.sep}*", f"org.neo4j.server.{'CommunityEntryPoint' if LEGACY else 'Neo4jCommunity'}"),
         *(f"--home-dir={home}", f"--config-dir={home / 'conf'}", "--console-mode"),
     ]
     processes = []

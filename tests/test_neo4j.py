@@ -7,7 +7,7 @@ from neo4j.exceptions import IncompleteCommit, SessionExpired
 from conceptpath.base.errors import StoreDamaged, StoreUnavailable, SwitchUnconfirmed
 from conceptpath.graph import neo4j_store
 from conceptpath.graph.neo4j_store import Neo4jStore
-from tests.neo4j_server import free_port
+from tests.neo4j_server import VERSION, free_port
 from tests.places import stored_edges
 
 OAK = [("oak", "IsA", "tree", 1.0)]
@@ -47,7 +47,7 @@ def test_a_load_that_is_overtaken_does_not_switch(on_neo4j, monkeypatch):
 
 def test_a_server_that_is_too_old_is_refused_before_anything_is_written(on_neo4j, monkeypatch):
     monkeypatch.setattr(neo4j_store, "OLDEST", (2099, 1))
-    with pytest.raises(StoreUnavailable, match=r"is Neo4j/5.26.\d+. Upgrade it to 2099.1"):
+    with pytest.raises(StoreUnavailable, match=rf"is Neo4j/{VERSION}. Upgrade it to 2099.1"):
         on_neo4j.load_rows(OAK)
     assert on_neo4j.store.live() is None
 
