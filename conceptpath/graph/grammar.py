@@ -1,0 +1,269 @@
+"""A concept as an English phrase: what kind it is, and its forms with the articles that ConceptNet strips."""
+
+import re
+from collections.abc import Sequence
+from enum import Enum, auto
+from typing import NamedTuple
+
+from conceptpath.graph import lexicon
+from conceptpath.graph.lexicon import listed, look_up
+
+Words = Sequence[str]
+
+_MODALS = {"may": "possibly", "might": "possibly", "could": "possibly", "can": "being able to", "must": "having to"}
+_ABSTRACT = re.compile(r".{3,}(ness|ity|ism|ment|ance|ence|ing|ology|graphy|nomy|ics|osis|itis|ware|wear|ization)")
+_COUNTED = re.compile(r".{3,}(er|or|ist)")
+_VOWEL_SOUND = re.compile(
+    r"(?!uni[^mn]|u[bkrst][aeiou]|eu|ewe|one\b|once|u\b|ufo)[aeiou]|hour|hon[eo][rsu]|heir|x\b|mp3"
+)
+_SUPERLATIVES = frozenset({"best", "worst", "first", "last", "same", "next", "only", "right", "wrong", "main"})
+_CLASSIFIERS = frozenset({"kind", "type", "sort", "form", "piece", "slice", "genre", "species", "unit", "style"})
+
+
+class Kind(Enum):
+    NOUN = auto()
+    VERB = auto()
+    GERUND = auto()
+    PREDICATE = auto()  # Whatever follows "be": `happy`, `made of wood`, `out of breath`.
+
+
+class Lean(Enum):
+    """What a relation expects of a concept, which settles words such as `fish` and `water plant`."""
+
+    THING = auto()
+    EITHER = auto()
+    ACTION = auto()
+    QUALITY = auto()
+
+
+class Nominal(NamedTuple):
+    text: str
+    plural: bool = False
+
+
+def kind(words: Words, lean: Lean) -> Kind:
+    first, alone = words[0], len(words) == 1
+    word = look_up(first)
+    if not alone and is_adverb(first) and lean is not Lean.THING and first != "home":
+        rest = kind(words[1:], lean)
+        if rest is not Kind.NOUN and not (word.noun and rest is Kind.GERUND):
+            return rest
+    if not alone and first in listed("prepositions") and lean is not Lean.THING and first != "like":
+        return Kind.PREDICATE
+    if _is_gerund(words, lean):
+        return Kind.GERUND
+    if _is_verb(words, lean):
+        return Kind.VERB
+    return Kind.PREDICATE if _is_predicate(words, lean) else Kind.NOUN
+
+
+def nominal(words: Words, lean: Lean) -> Nominal:
+    """The concept as a subject or an object: `an umbrella`, `reading a book`, `being happy`."""
+    if len(words) > 1 and words[0] in _MODALS and lean is not Lean.THING and kind(words[1:], Lean.EITHER) is Kind.VERB:
+        modal = _MODALS[words[0]]
+        return Nominal(f"{modal} {infinitive(words[1:]) if modal.endswith(' to') else gerund(words[1:])}")
+    match kind(words, lean):
+        case Kind.VERB | Kind.GERUND:
+            return Nominal(gerund(words))
+        case Kind.PREDICATE if lean is not Lean.THING:
+            return Nominal(f"being {predicate(words)}")
+    end = _phrase_end(words, 1)
+    joined = end < len(words) - 1 and words[end] == "and"
+    return Nominal(" ".join(_objects(words)), joined or lexicon.is_plural(words[end - 1]))
+
+
+def infinitive(words: Words) -> str:
+    """A verb phrase or a gerund as it follows `can`."""
+    before, verb, after = _around_verb(words)
+    return " ".join([*before, verb, *after])
+
+
+def gerund(words: Words) -> str:
+    before, verb, after = _around_verb(words)
+    given = words[len(before)]
+    return " ".join([*before, given if given != verb else lexicon.present_participle(verb), *after])
+
+
+def passive(words: Words) -> str:
+    before, verb, after = _around_verb(words)
+    return " ".join([*before, *([] if verb == "be" else [lexicon.past_participle(verb)]), *after])
+
+
+def predicate(words: Words) -> str:
+    end = _phrase_end(words, 0)
+    return " ".join([*words[:end], *_objects(words[end:], words[end - 1] if end else "")])
+
+
+def category(words: Words) -> str:
+    """The concept as it follows `a kind of`: singular, and with no article of its own."""
+    end = _phrase_end(words, 1)
+    noun = words[end - 1]
+    if lexicon.is_plural(noun) and noun not in listed("plural") and words[0] not in listed("determiners"):
+        noun = look_up(noun).noun or noun
+    return " ".join([*words[: end - 1], noun, *_objects(words[end:], noun)])
+
+
+def place(words: Words) -> str:
+    """The concept with the preposition that puts something there: `on a lake`, `at school`."""
+    text = " ".join(words)
+    if words[0] in listed("prepositions") or text in listed("adverbs"):
+        return " ".join(_objects(words))
+    noun = words[_phrase_end(words, 1) - 1]
+    singular = {noun, look_up(noun).noun}
+    preposition = next((choice for choice in ("on", "at") if singular & listed(choice)), "in")
+    return " ".join(_objects([preposition, *words]))
+
+
+def is_adverb(word: str) -> bool:
+    return word in listed("adverbs") or (word.endswith("ly") and bool(look_up(word).adv) and not look_up(word).noun)
+
+
+def _is_adjective(word: str) -> bool:
+    """Whether the word describes, rather than names, when nothing else decides."""
+    if word in listed("nouns") or word in listed("count"):
+        return False
+    known = look_up(word)
+    return word in listed("adjectives") or (not known.noun and (bool(known.adj) or _is_participle(word)))
+
+
+def _is_participle(word: str) -> bool:
+    verb = look_up(word).verb
+    return verb not in ("", word) and (word.endswith("ed") or lexicon.past_participle(verb) == word)
+
+
+def _is_gerund(words: Words, lean: Lean) -> bool:
+    first = words[0]
+    if not first.endswith("ing") or look_up(first).verb in ("", first):
+        return False
+    if len(words) == 1:
+        return lean is Lean.ACTION or first not in listed("count")
+    if words[1] in listed("prepositions") or words[1] in listed("determiners"):
+        return words[1] != "of"
+    # Where a thing is expected, `rolling pin` and `swimming pool` far outnumber `playing chess`.
+    return lean is not Lean.THING and " ".join(words[-2:]) not in listed("compounds") and words[1] not in listed("gear")
+
+
+def _is_verb(words: Words, lean: Lean) -> bool:
+    first = words[0]
+    word = look_up(first)
+    if word.verb != first and first != "be":
+        return False
+    only_verb = not (word.noun or word.adj or first in listed("nouns") or first in listed("mass"))
+    if len(words) == 1:
+        if lean is Lean.EITHER and first not in listed("mass") and first not in listed("adjectives"):
+            return only_verb or (first in listed("verbs") and first not in listed("things"))
+        return only_verb or lean is Lean.ACTION
+    if lean is Lean.QUALITY:
+        return only_verb
+    if lean is Lean.THING:
+        return only_verb and first not in listed("gear") and words[1] not in listed("gear")
+    if words[1] == "of" or " ".join(words) in listed("compounds"):
+        return only_verb
+    if lean is Lean.ACTION or only_verb or words[1] in listed("determiners"):
+        return True
+    return first in listed("verbs") and words[1] not in listed("gear")
+
+
+def _is_predicate(words: Words, lean: Lean) -> bool:
+    end = _phrase_end(words, 1)
+    last = words[end - 1]
+    if lean is Lean.QUALITY:
+        return bool(look_up(last).adj or look_up(words[0]).adj) or _is_participle(words[0]) or not look_up(last).noun
+    return end == 1 and _is_adjective(last) and last not in listed("mass")
+
+
+def _around_verb(words: Words) -> tuple[Words, str, list[str]]:
+    """The adverbs before the verb, its base form, and what follows it."""
+    start = next((at for at, word in enumerate(words) if not is_adverb(word) or word in listed("verbs")), 0)
+    if not look_up(words[start]).verb:
+        start = 0
+    verb = look_up(words[start]).verb or words[start]
+    return words[:start], verb, _objects(words[start + 1 :], verb)
+
+
+def _phrase_end(words: Words, start: int) -> int:
+    prepositions, conjunctions = listed("prepositions"), listed("conjunctions")
+    ends = (at for at in range(start, len(words)) if words[at] in prepositions or words[at] in conjunctions)
+    return next(ends, len(words))
+
+
+def _objects(words: Words, previous: str = "") -> list[str]:
+    """Noun phrases and the words that link them, with an article wherever one is missing."""
+    result: list[str] = []
+    start, earlier = 0, ""
+    while start < len(words):
+        end = _phrase_end(words, start)
+        if end == start:
+            result.append(words[start])
+            earlier, previous, start = previous, words[start], start + 1
+            continue
+        phrase = words[start:end]
+        if _starts_verb(phrase, previous, earlier):
+            result += [phrase[0], *_with_article(phrase[1:], look_up(phrase[0]).verb, "")]
+        elif previous in listed("conjunctions") or (previous == "of" and earlier in _CLASSIFIERS):
+            result += phrase
+        else:
+            result += _with_article(phrase, previous, words[end] if end < len(words) else "")
+        earlier, previous, start = previous, phrase[-1], end
+    return result
+
+
+def _starts_verb(phrase: Words, previous: str, earlier: str) -> bool:
+    first = phrase[0]
+    if previous == "to" and look_up(first).verb == first:
+        if earlier in listed("before_infinitive") or not look_up(first).noun:
+            return True
+        return first in listed("verbs") and first not in listed("things")
+    if previous in ("and", "or"):
+        return len(phrase) > 1 and look_up(first).verb in listed("verbs")
+    return bool(previous) and _is_gerund(phrase, Lean.EITHER)
+
+
+def _with_article(phrase: Words, previous: str, following: str) -> list[str]:
+    end = len(phrase)
+    # What trails the noun says how or with what result: `cook food quickly`, `keep door open`, `make baby laugh`.
+    while end and previous and (is_adverb(phrase[end - 1]) or _is_adjective(phrase[end - 1])):
+        end -= 1
+    if end > 1 and previous in ("make", "let", "help") and look_up(phrase[end - 1]).verb == phrase[end - 1]:
+        end -= phrase[end - 1] in listed("verbs")
+    article = _article(phrase[:end], previous, following) if end else ""
+    return [article, *phrase] if article else list(phrase)
+
+
+def _article(phrase: Words, previous: str, following: str) -> str:
+    first, noun, text = phrase[0], phrase[-1], " ".join(phrase)
+    if text in listed("unique") and f"{previous} {text}" not in listed("fixed"):
+        return "the"
+    if text in listed("names") or f"{previous} {text}" in listed("fixed") or first[0].isdigit() or noun[0].isdigit():
+        return ""
+    if not listed("determiners").isdisjoint(phrase) or (first.endswith("'s") and lexicon.is_name(first[:-2])):
+        return ""
+    if first.endswith("'s") and len(phrase) > 1:
+        return _article([first[:-2] or first], "", "")
+    if len(phrase) > 1 and (
+        first in _SUPERLATIVES or (first.endswith("est") and look_up(first).adj not in ("", first))
+    ):
+        return "the" if first not in ("first", "best") or noun not in ("aid", "friend") and "kit" not in phrase else ""
+    if following == "of" and noun in listed("parts"):
+        return "the"
+    if noun in ("ocean", "sea", "river") and lexicon.is_name(first):
+        return "the"
+    if previous in listed("linking") and len(phrase) == 1 and first in listed("adjectives"):
+        return ""
+    if not (text in listed("count") or (text not in listed("mass") and _is_countable(noun))):
+        return ""
+    return "an" if _VOWEL_SOUND.match(first) else "a"
+
+
+def _is_countable(noun: str) -> bool:
+    if noun in listed("count"):
+        return True
+    if noun in listed("mass") or noun in listed("singular") or lexicon.is_plural(noun) or lexicon.is_name(noun):
+        return False
+    word = look_up(noun)
+    if any(word):
+        named = bool(word.noun) and len(noun) > 1 and not _is_adjective(noun)
+        return named and not _ABSTRACT.fullmatch(noun) and lexicon.has_plural(noun)
+    # An unknown word goes by the noun that it ends in, as `smartwatch` does, and is otherwise left bare.
+    ending = next((noun[at:] for at in range(3, len(noun) - 3) if look_up(noun[at:]).noun), "")
+    return _is_countable(ending) if ending else _COUNTED.fullmatch(noun) is not None
