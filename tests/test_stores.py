@@ -60,12 +60,12 @@ def test_an_open_graph_is_untouched_by_the_next_load(place):
 
 def test_edges_are_ranked_filtered_and_paged(place):
     graph = place.load_rows([*PETS, ("companion", "Synonym", "pet", 1)])
-    pet = graph.lookup.exact("pet")
+    pet = graph.lookup.match("pet").forms
     ranked = [
-        Edge("IsA", True, "dog", 3.0),
-        Edge("AtLocation", False, "home", 2.0),
-        Edge("IsA", True, "cat", 2.0),
-        Edge("Synonym", False, "companion", 1.0),
+        Edge("IsA", True, "dog", 3.0, "pet"),
+        Edge("AtLocation", False, "home", 2.0, "pet"),
+        Edge("IsA", True, "cat", 2.0, "pet"),
+        Edge("Synonym", False, "companion", 1.0, "pet"),
     ]
     assert graph.edges(pet, graph.relations, 0, 1000) == (ranked, 4)
     assert graph.edges(pet, graph.relations, 1, 2) == (ranked[1:3], 4)
@@ -77,10 +77,10 @@ def test_edges_are_those_that_the_store_holds(place):
     graph = place.load_rows(random_rows(3))
     stored = stored_edges(graph)
     for concept, name in enumerate(graph.lookup.names.to_pylist()):
-        wanted = [Edge(relation, False, tail, weight) for head, relation, tail, weight in stored if head == name]
-        wanted += [Edge(r, r not in SYMMETRIC, head, weight) for head, r, tail, weight in stored if tail == name]
+        wanted = [Edge(relation, False, tail, w, name) for head, relation, tail, w in stored if head == name]
+        wanted += [Edge(r, r not in SYMMETRIC, head, w, name) for head, r, tail, w in stored if tail == name]
         wanted.sort(key=lambda edge: (-edge.weight, edge.relation, edge.concept, edge.inverse))
-        assert graph.edges(concept, graph.relations, 0, 1000) == (wanted, len(wanted))
+        assert graph.edges([concept], graph.relations, 0, 1000) == (wanted, len(wanted))
 
 
 @pytest.mark.parametrize("damage", ["deleted", "changed"])

@@ -110,8 +110,8 @@ class Service(Knowledge):
 def _describe(graph: Graph, text: str, query: requests.EdgesQuery) -> models.Concept:
     term, match = _known(graph, text, "concept")
     name, allowed = term["concept"], relations.choose(graph.relations, query.relations, query.exclude)
-    page, total = graph.edges(match.concept, allowed, query.offset, query.limit)
-    edges = [models.Edge(**edge._asdict(), text=relations.sentence([name, edge.concept], [edge])) for edge in page]
+    page, total = graph.edges(match.forms, allowed, query.offset, query.limit)
+    edges = [models.Edge(**e._asdict(), text=relations.sentence([e.form, e.concept], [e])) for e in page]
     return models.Concept(
         **term,
         forms=list(map(graph.lookup.name, match.forms[1:])),

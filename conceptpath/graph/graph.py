@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 from itertools import product
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from conceptpath.graph import relations
 from conceptpath.graph.assertions import Ints
 from conceptpath.graph.holdout import Split, split_of
 from conceptpath.graph.index import build_index, cache_index, cached_index, read_index
+from conceptpath.graph.inflection import bases, is_a
 from conceptpath.graph.lookup import Lookup, Match
 from conceptpath.graph.record import GraphRecord
 from conceptpath.graph.store import Store
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
     from conceptpath.graph.paths import PathFinder
 
 CACHE = "index"
+Direction = Literal["both", "out", "in"]
 
 
 def prepare_search(record: GraphRecord, tables: GraphTables, home: Path) -> None:
@@ -43,6 +45,8 @@ class Edge(NamedTuple):
     inverse: bool
     concept: str
     weight: float
+    form: str
+    """The concept whose edge this is. `concept` is its other end."""
 
 
 class Graph:
@@ -68,13 +72,27 @@ class Graph:
 
         return PathFinder(self.index, self.lookup, self.record, self.cache)
 
-    def edges(self, concept: int, allowed: Collection[str], offset: int, limit: int) -> tuple[list[Edge], int]:
-        """A page of a concept's edges, by falling weight, then relation and name, and how many all pages have."""
-        index, first = self.index, self.index.offsets[concept]
-        numbers = index.labels[first : index.offsets[concept + 1]] // 2
-        places = first + np.flatnonzero(np.array([name in allowed for name in self.relations])[numbers])
-        page = places[np.lexsort((index.labels[places] // 2, -index.weights[places]))][offset : offset + limit]
-        return self._edges_at(page), len(places)
+    def edges(
+        self, forms: Collection[int], allowed: Collection[str], offset: int, limit: int, direction: Direction = "both"
+    ) -> tuple[list[Edge], int]:
+        """A page of a word's edges, by falling weight, then relation and name, and how many all pages have.
+
+        What several forms say of one word is listed once, by its heaviest edge.
+        """
+        index, offsets = self.index, self.index.offsets
+        places = np.concatenate([np.arange(offsets[form], offsets[form + 1]) for form in sorted(forms)])
+        refused = {"both": None, "out": True, "in": False}[direction]
+        wanted = [
+            name in allowed and (name in relations.SYMMETRIC or inverse != refused)
+            for name in self.relations
+            for inverse in (False, True)
+        ]
+        places = places[np.array(wanted)[index.labels[places]]]
+        labels, neighbours = index.labels[places], index.neighbours[places]
+        order = np.lexsort((labels, neighbours, labels // 2, -index.weights[places]))
+        facts = index.families[neighbours].astype(np.int64) * len(wanted) + labels
+        places = places[order[np.sort(np.unique(facts[order], return_index=True)[1])]]
+        return self._edges_at(places[offset : offset + limit]), len(places)
 
     def weight(self, here: str, relation: str, inverse: bool, there: str) -> float | None:
         """The weight of a hop, if it is on record between any forms of the two concepts."""
@@ -90,7 +108,7 @@ class Graph:
         for form, other in product(source.forms, target.forms):
             first = bisect_left(neighbours, other, offsets[form], offsets[form + 1])
             if first < (last := bisect_right(neighbours, other, first, offsets[form + 1])):
-                yield from ((self.lookup.name(form), edge) for edge in self._edges_at(slice(first, last)))
+                yield from ((edge.form, edge) for edge in self._edges_at(np.arange(first, last)))
 
     def intermediates(self) -> list[str]:
         """The concepts that a path can pass through: those with an edge in and another out."""
@@ -98,13 +116,14 @@ class Graph:
         return names
 
     def glosses(self, names: Sequence[str]) -> list[str | None]:
-        """The gloss of each name, or failing that of its lemma."""
+        """The gloss of each name, or failing that of the word that it is a form of."""
         if not self.record.glossary or not names:
             return [None] * len(names)
-        terms = sorted({*names, *map(lemma, names)})
+        spellings = {term for name in names for term in (name, *bases(name))}
+        terms = sorted({*spellings, *map(lemma, spellings)})
         rows = self.reader.run("glosses", glossary=self.record.glossary.name, terms=terms)
         found = dict(zip(*rows.to_pydict().values(), strict=True))
-        return [found.get(name) or found.get(lemma(name)) for name in names]
+        return [_gloss(name, found) for name in names]
 
     def walks(self, plan: WalkPlan, batch: int = BATCH, advance: Advance | None = None) -> Iterator[Walk]:
         return self._spelt(sample_walks(self.reader, self.record.concepts, plan, batch, advance))
@@ -119,11 +138,13 @@ class Graph:
         lemmas = self.index.lemmas
         return list(self._spelt(edges[split_of(lemmas[edges[:, 0]], lemmas[edges[:, 2]]) == split]))
 
-    def _edges_at(self, places: Ints | slice) -> list[Edge]:
-        columns = (column[places].tolist() for column in (self.index.labels, self.index.neighbours, self.index.weights))
+    def _edges_at(self, places: Ints) -> list[Edge]:
+        index, name = self.index, self.lookup.name
+        columns = (column[places].tolist() for column in (index.labels, index.neighbours, index.weights))
+        forms = (index.offsets.searchsorted(places, "right") - 1).tolist()
         return [
-            Edge(self.relations[label // 2], bool(label % 2), self.lookup.name(other), weight)
-            for label, other, weight in zip(*columns, strict=True)
+            Edge(self.relations[label // 2], bool(label % 2), name(other), weight, name(form))
+            for label, other, weight, form in zip(*columns, forms, strict=True)
         ]
 
     def _spelt(self, walks: Ints) -> Iterator[Walk]:
@@ -138,3 +159,14 @@ class Graph:
             yield from (
                 walk[:size].tolist() for walk, size in zip(cells, (rows != NOTHING).sum(1).tolist(), strict=True)
             )
+
+
+def _gloss(name: str, found: dict[str, str]) -> str | None:
+    singular, verb = bases(name)
+    for term in (name, singular):
+        # A glossary may hold a copy of one word's gloss under each that looks like a form of it.
+        if (gloss := found.get(term)) and (lemma(term) == term or gloss != found.get(lemma(term))):
+            return gloss
+    # `cooked` is not "a person who prepares food".
+    gloss = found.get(verb) if verb != singular else None
+    return gloss if gloss and (gloss.lower().startswith("to ") or not is_a(verb, "NOUN")) else None

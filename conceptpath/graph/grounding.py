@@ -1,14 +1,17 @@
 """The concepts that free text mentions."""
 
+import re
 from pathlib import Path
 from typing import NamedTuple
 
 from conceptpath.base.errors import BadFile
 from conceptpath.base.questions import read_questions
 from conceptpath.graph.lookup import Lookup, Match
-from conceptpath.graph.terms import ARTICLES, WORD, literal
+from conceptpath.graph.terms import ARTICLES, literal
 
 MAX_WORDS = 6
+# With the signs that make another word of it: `.net`, `C#`, `C++`.
+WORD = re.compile(r"(?:(?<!\S)\.)?[^\W_]+[\u0300-\u036f]*(?:['\u2019.]?[^\W_]+[\u0300-\u036f]*)*+(?:[#+]++(?!\w))?")
 FUNCTION_WORDS = ARTICLES | frozenset(
     """about after again all also am and any are aren't as at be because been before being both but by can can't
     cannot could couldn't did didn't do does doesn't doing don't during each either else for from had has have

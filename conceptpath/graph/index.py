@@ -15,11 +15,12 @@ from conceptpath.base.caches import cached, save_cached
 from conceptpath.base.errors import StoreDamaged
 from conceptpath.base.hashing import Hashes, text_hashes
 from conceptpath.graph.assertions import Assertions, Floats, Ints, offsets_of
+from conceptpath.graph.families import find_families
 from conceptpath.graph.record import GraphRecord
 from conceptpath.graph.store import Reader
 from conceptpath.graph.tables import strings
 
-LAYOUT = 1
+LAYOUT = 2
 
 
 @dataclass(frozen=True)
@@ -27,11 +28,16 @@ class Index:
     # Names, in UTF-8 and in order of id, which is their sorted order.
     name_bytes: NDArray[np.uint8]
     name_offsets: Ints
-    # Sorted hashes of names, and of lemmas and aliases, with the concept that each leads to.
+    # Sorted hashes of names, of their bases and of their FormOf aliases, with the concept that each leads to.
     name_hashes: Hashes
     name_ids: Ints
-    form_hashes: Hashes
-    form_ids: Ints
+    base_hashes: Hashes
+    base_ids: Ints
+    alias_hashes: Hashes
+    alias_ids: Ints
+    # By concept: its family of forms, the next of them round a ring, and the hash that decides its held-out pairs.
+    families: Ints
+    next_form: Ints
     lemmas: Hashes
     # Every edge from both its ends, sorted by concept, neighbour and label.
     offsets: Ints
@@ -58,11 +64,11 @@ def build_index(concepts: pa.Table, relations: list[str], assertions: Assertions
     name_hashes = text_hashes(strings(names))
     name_ids = np.argsort(name_hashes).astype(np.int32)
 
-    lemmas = text_hashes(strings(concepts["lemma"]))
+    families = find_families(concepts, relations, assertions)
+    base_ids = np.argsort(families.keys, kind="stable").astype(np.int32)
     aliases = concepts["aliases"].combine_chunks()
-    form_hashes = np.concatenate([lemmas, text_hashes(strings(aliases.flatten()))])
-    form_ids = np.concatenate([np.arange(count), aliases.value_parent_indices().to_numpy()]).astype(np.int32)
-    forms = np.lexsort((form_ids, form_hashes))
+    alias_hashes = text_hashes(strings(aliases.flatten()))
+    alias_order = np.argsort(alias_hashes, kind="stable")
 
     source, label, target = assertions.both_ways(relations)
     edges = np.argsort((source.astype(np.int64) * count + target) * (2 * len(relations)) + label)
@@ -71,9 +77,13 @@ def build_index(concepts: pa.Table, relations: list[str], assertions: Assertions
         name_offsets=name_offsets,
         name_hashes=name_hashes[name_ids],
         name_ids=name_ids,
-        form_hashes=form_hashes[forms],
-        form_ids=form_ids[forms],
-        lemmas=lemmas,
+        base_hashes=families.keys[base_ids],
+        base_ids=base_ids,
+        alias_hashes=alias_hashes[alias_order],
+        alias_ids=aliases.value_parent_indices().to_numpy().astype(np.int32)[alias_order],
+        families=families.numbers,
+        next_form=families.next_form,
+        lemmas=text_hashes(strings(concepts["lemma"])),
         offsets=offsets_of(source, count),
         neighbours=target[edges].astype(np.int32, copy=False),
         labels=label[edges],

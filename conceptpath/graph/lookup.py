@@ -11,14 +11,15 @@ from rapidfuzz.distance import OSA, Prefix
 
 from conceptpath.base.hashing import text_hash
 from conceptpath.graph.index import Index
-from conceptpath.graph.terms import lemma, literal, normal
+from conceptpath.graph.inflection import bases, is_headword, respelt, unaccented
+from conceptpath.graph.terms import lemma, literal, normal, unaddressed
 
 
 class Match(NamedTuple):
     concept: int
     kind: Literal["exact", "normalized", "lemma"]
     forms: list[int]
-    """The concept, then its other inflections in the graph."""
+    """The concept, then the other forms of the same word in the graph."""
 
 
 class Lookup:
@@ -28,8 +29,9 @@ class Lookup:
         # Memory views, because they are several times faster than NumPy for one element at a time.
         self._bytes, self._starts = index.name_bytes.data, index.name_offsets.data
         self._name_hashes, self._name_ids = index.name_hashes.data, index.name_ids.data
-        self._form_hashes, self._form_ids = index.form_hashes.data, index.form_ids.data
-        self._lemmas, self._offsets = index.lemmas.data, index.offsets.data
+        self._bases = index.base_hashes.data, index.base_ids.data
+        self._aliases = index.alias_hashes.data, index.alias_ids.data
+        self._next_form, self._offsets = index.next_form.data, index.offsets.data
 
     def name(self, concept: int) -> str:
         return str(self._bytes[self._starts[concept] : self._starts[concept + 1]], "utf-8")
@@ -48,13 +50,20 @@ class Lookup:
         return self._name_ids[place] if place < self._count and self._name_hashes[place] == wanted else None
 
     def match(self, text: str) -> Match | None:
-        name = literal(text)
-        if (match := self._match(name, "exact")) or (normalized := normal(name)) == name:
-            return match
-        return self._match(normalized, "normalized")
+        name = literal(unaddressed(text))
+        if (concept := self.exact(name)) is not None:
+            return Match(concept, "exact", self.forms(concept))
+        if (match := self._inflected(name)) or (normalized := normal(name)) == name:
+            return match or self._aliased(name)
+        if (concept := self.exact(normalized)) is not None:
+            return Match(concept, "normalized", self.forms(concept))
+        return self._inflected(normalized) or self._aliased(name) or self._aliased(normalized)
 
     def forms(self, concept: int) -> list[int]:
-        return [concept, *(form for form in self._sharing(self._lemmas[concept]) if form != concept)]
+        others, form = [], concept
+        while (form := self._next_form[form]) != concept:
+            others.append(form)
+        return [concept, *sorted(others)]
 
     def complete(self, prefix: str, limit: int) -> list[int]:
         """The best-connected concepts that start with `prefix`, after the one that equals it."""
@@ -80,21 +89,42 @@ class Lookup:
         near.sort(key=lambda found: (found[1], -self.degree(self.exact(found[0]) or 0), found[0]))
         return [found[0] for found in near[:limit]]
 
-    def _match(self, name: str, kind: Literal["exact", "normalized"]) -> Match | None:
-        if (concept := self.exact(name)) is not None:
-            return Match(concept, kind, self.forms(concept))
-        if not (forms := self._sharing(text_hash(lemma(name)))):
-            return None
-        forms.sort(key=lambda form: (-Prefix.similarity(name, self.name(form)), -self.degree(form)))
-        return Match(forms[0], "lemma", list(dict.fromkeys([*forms, *self.forms(forms[0])])))
+    def _inflected(self, name: str) -> Match | None:
+        singular, verb = bases(name)
+        found = _under(singular, *self._bases)
+        if not found and verb != singular:
+            found = _under(verb, *self._bases)
+        return self._closest(name, found)
 
-    def _sharing(self, key: int) -> list[int]:
-        first = bisect_left(self._form_hashes, key)
-        if first == len(self._form_hashes) or self._form_hashes[first] != key:
-            return []
-        return self._form_ids[first : bisect_right(self._form_hashes, key, first)].tolist()
+    def _aliased(self, name: str) -> Match | None:
+        """Through a FormOf row. A word of its own is never another's form, though it may be another spelling."""
+        if not (found := _under(lemma(name), *self._aliases)):
+            return None
+        singular, verb = bases(name)
+        if is_headword(singular) or is_headword(verb):
+            found = [form for form in found if respelt(bases(self.name(form)).singular) == respelt(singular)]
+        return self._closest(name, found)
+
+    def _closest(self, name: str, found: list[int]) -> Match | None:
+        if not found:
+            return None
+        plain = unaccented(name)
+        spellings = {form: unaccented(self.name(form)) for form in found}
+        best = max(
+            found,
+            key=lambda form: (spellings[form] == plain, Prefix.similarity(plain, spellings[form]), self.degree(form)),
+        )
+        return Match(best, "normalized" if spellings[best] == plain else "lemma", self.forms(best))
 
     def _starting_with(self, prefix: str) -> tuple[int, int]:
         concepts = range(self._count)
         first = bisect_left(concepts, prefix, key=self.name)
         return first, bisect_left(concepts, prefix + "\U0010ffff", first, key=self.name)
+
+
+def _under(key: str, hashes: memoryview, concepts: memoryview) -> list[int]:
+    wanted = text_hash(key)
+    first = bisect_left(hashes, wanted)
+    if first == len(hashes) or hashes[first] != wanted:
+        return []
+    return concepts[first : bisect_right(hashes, wanted, first)].tolist()
