@@ -1,13 +1,14 @@
 // The path search of graph/search.py, stated in Cypher: the tests' oracle and the benchmark's baseline.
 // In: $graph, one form each of the $head and $tail, their factor $forms, all their forms to $avoid, and a $limit.
-//     The relations allowed $direct and $chained, those that are $symmetric, $vague and $denying, and the constants.
+//     The labels allowed $direct and $chained, with an inverse written `_IsA`; the relations that are $symmetric,
+//     $vague and $denying; and the constants.
 // Out: the best paths of one, two, three and four hops, a statement for each. The engines share no way to merge them.
 // Node inequalities are written out, since LadybugDB lets a pattern use an edge twice. They follow the WITH,
 // since LadybugDB 0.22 loses some conditions that are put on a long pattern itself.
 MATCH (h:Concept {graph: $graph, id: $head})-[e1]-(t:Concept {graph: $graph, id: $tail})
 WITH h, t, e1,
      e1.head <> h.id AND NOT e1.relation IN $symmetric AS back1
-WHERE e1.relation IN $direct
+WHERE (CASE WHEN back1 THEN '_' ELSE '' END + e1.relation) IN $direct
 RETURN 1.0 + $forms * e1.weight / 2.0 AS score,
        [h.id, t.id] AS concepts,
        [e1.relation] AS relations, [back1] AS inverses
@@ -17,7 +18,8 @@ MATCH (h:Concept {graph: $graph, id: $head})-[e1]-(m1:Concept)-[e2]-(t:Concept {
 WITH h, m1, t, e1, e2,
      e1.head <> h.id AND NOT e1.relation IN $symmetric AS back1,
      e2.head <> m1.id AND NOT e2.relation IN $symmetric AS back2
-WHERE e1.relation IN $chained AND e2.relation IN $chained
+WHERE (CASE WHEN back1 THEN '_' ELSE '' END + e1.relation) IN $chained
+  AND (CASE WHEN back2 THEN '_' ELSE '' END + e2.relation) IN $chained
   AND NOT m1.id IN $avoid
 RETURN $forms
        * (CASE WHEN e1.relation IN $vague THEN $vague_trust ELSE 1.0 END * (e1.weight / (e1.weight + $weight_softening)))
@@ -35,7 +37,9 @@ WITH h, m1, m2, t, e1, e2, e3,
      e1.head <> h.id AND NOT e1.relation IN $symmetric AS back1,
      e2.head <> m1.id AND NOT e2.relation IN $symmetric AS back2,
      e3.head <> m2.id AND NOT e3.relation IN $symmetric AS back3
-WHERE e1.relation IN $chained AND e2.relation IN $chained AND e3.relation IN $chained
+WHERE (CASE WHEN back1 THEN '_' ELSE '' END + e1.relation) IN $chained
+  AND (CASE WHEN back2 THEN '_' ELSE '' END + e2.relation) IN $chained
+  AND (CASE WHEN back3 THEN '_' ELSE '' END + e3.relation) IN $chained
   AND NOT m1.id IN $avoid AND NOT m2.id IN $avoid AND m1.id <> m2.id
 RETURN $forms
        * (CASE WHEN e1.relation IN $vague THEN $vague_trust ELSE 1.0 END * (e1.weight / (e1.weight + $weight_softening)))
@@ -58,7 +62,10 @@ WITH h, m1, m2, m3, t, e1, e2, e3, e4,
      e2.head <> m1.id AND NOT e2.relation IN $symmetric AS back2,
      e3.head <> m2.id AND NOT e3.relation IN $symmetric AS back3,
      e4.head <> m3.id AND NOT e4.relation IN $symmetric AS back4
-WHERE e1.relation IN $chained AND e2.relation IN $chained AND e3.relation IN $chained AND e4.relation IN $chained
+WHERE (CASE WHEN back1 THEN '_' ELSE '' END + e1.relation) IN $chained
+  AND (CASE WHEN back2 THEN '_' ELSE '' END + e2.relation) IN $chained
+  AND (CASE WHEN back3 THEN '_' ELSE '' END + e3.relation) IN $chained
+  AND (CASE WHEN back4 THEN '_' ELSE '' END + e4.relation) IN $chained
   AND NOT m1.id IN $avoid AND NOT m2.id IN $avoid AND NOT m3.id IN $avoid AND m1.id <> m2.id AND m1.id <> m3.id AND m2.id <> m3.id
 RETURN $forms
        * (CASE WHEN e1.relation IN $vague THEN $vague_trust ELSE 1.0 END * (e1.weight / (e1.weight + $weight_softening)))

@@ -5,13 +5,18 @@ from itertools import product
 from conceptpath.graph import paths, relations, search
 
 
-def cypher_paths(graph, heads, tails, limit=10, max_hops=3, allowed=None):
+def cypher_paths(graph, heads, tails, limit=10, max_hops=3, allowed=None, direction="both"):
     """The best paths as (score, concepts, [(relation, inverse)]), and whether more exist."""
     heads, tails = paths.separate(heads, tails)
-    direct = [name for name in graph.relations if allowed is None or name in allowed]
+    direct = {
+        relations.written(name, inverse): name
+        for name, inverse in product(graph.relations, (False, True))
+        if allowed is None or name in allowed
+        if direction == "both" or name in relations.SYMMETRIC or inverse == (direction == "in")
+    }
     lists = {
         "direct": direct,
-        "chained": [name for name in direct if name not in graph.record.one_hop],
+        "chained": [label for label, name in direct.items() if name not in graph.record.one_hop],
         "symmetric": relations.SYMMETRIC,
         "vague": paths.VAGUE,
         "denying": filter(paths.denies, graph.relations),

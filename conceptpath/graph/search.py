@@ -9,13 +9,13 @@ and labels in path order. Both statements multiply in path order, and so agree t
 """
 
 from math import sqrt
-from typing import Any, TypeVar, cast
+from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from conceptpath.graph.assertions import Floats, Ints
+from conceptpath.graph.compiling import compiled, phase
 
 MAX_HOPS = 4
 # A form other than the one asked for may be another word: `saw`, `see`.
@@ -23,74 +23,50 @@ OTHER_FORM = 0.5
 WEIGHT_SOFTENING = 1.0
 DEGREE_SOFTENING = 20.0
 
-# The columns of `rules`, which has a row per label. A trust of 0 keeps a label out of chains.
+# The columns of `rules`, which has a row per label as it stands in a path from head to tail.
+# A DIRECT of 0 keeps a label from being the only hop, and a TRUST of 0 keeps it out of chains.
 DIRECT, TRUST, NEGATIVE, OPPOSITE = range(4)
 # The columns of a result: its score and hops, then concepts, labels and weights in path order.
 SCORE, HOPS, CONCEPTS, LABELS, WEIGHTS, WIDTH = 0, 1, 2, 7, 11, 15
 
-Function = TypeVar("Function")
+NO_PATH = -2.0
+"""The score of an empty result, below any path's."""
+
+# What a step and a finished path take from the budget, in edges passed over.
+STEP_COST, PATH_COST = 5, 20
+# A concept inside a path has at least two edges.
+BEST_DISCOUNT = 1.0 / sqrt(2 + DEGREE_SOFTENING)
+# Covers rounding, as a bound is multiplied in another order than a score.
+SLACK = 1.000001
 
 
-def compiled(function: Function) -> Function:
-    return cast(Function, njit(cache=True, nogil=True)(function))
+class _Edges(NamedTuple):
+    offsets: Ints
+    neighbours: Ints
+    labels: Ints
+    weights: Floats
+    rules: Floats
 
 
-@compiled
-def _strength(trust: float, weight: float) -> float:
-    return trust * (weight / (weight + WEIGHT_SOFTENING))
+class _Ends(NamedTuple):
+    sources: Ints
+    targets: Ints
+    backwards: bool
+    """Whether the sources are the tails."""
+    near: NDArray[np.uint8]
+    """Two bit sets: the concepts one hop from a target, and, only for paths of four hops, those two hops from one."""
+    best_ending: float
+    """The most that the last hop, with the discount of the concept before it, can multiply a score by."""
 
 
-@compiled
-def _discount(offsets: Ints, concept: int) -> float:
-    return 1.0 / sqrt(offsets[concept + 1] - offsets[concept] + DEGREE_SOFTENING)
+class _Trail(NamedTuple):
+    """The path being tried, by depth from its source."""
 
-
-@compiled
-def _holds(concepts: Ints, count: int, concept: int) -> bool:
-    for place in range(count):  # noqa: SIM110
-        if concepts[place] == concept:
-            return True
-    return False
-
-
-@compiled
-def _weakens(labels: Ints, rules: Floats, edges: Ints, depth: int) -> bool:
-    """Whether the hop at `depth` is negative, or goes back along a relation that an earlier hop went out on."""
-    label = labels[edges[depth]]
-    for earlier in range(depth):
-        if labels[edges[earlier]] == label ^ 1:
-            return True
-    return bool(rules[label, NEGATIVE] > 0)
-
-
-@compiled
-def _offer(best: Floats, row: Floats, offsets: Ints, rules: Floats, forms: float, weak: bool) -> None:
-    """Score the path in `row`, and insert it where it belongs in `best`."""
-    hops = int(row[HOPS])
-    score = forms
-    for hop in range(hops):
-        if hop:
-            score *= _discount(offsets, int(row[CONCEPTS + hop]))
-        score *= _strength(rules[int(row[LABELS + hop]), TRUST], row[WEIGHTS + hop])
-    row[SCORE] = 1.0 + forms * row[WEIGHTS] / 2.0 if hops == 1 else score - 1.0 if weak else score
-
-    place = len(best)
-    while place:
-        column = SCORE
-        while column < WEIGHTS and row[column] == best[place - 1, column]:
-            column += 1
-        if (row[column] > best[place - 1, column]) != (column == SCORE):
-            break
-        place -= 1
-    for lower in range(len(best) - 1, place - 1, -1):
-        for column in range(WIDTH):
-            best[lower, column] = row[column] if lower == place else best[lower - 1, column]
-
-
-@compiled
-def _mark_neighbours(offsets: Ints, neighbours: Ints, concept: int, marks: NDArray[Any]) -> None:
-    for edge in range(offsets[concept], offsets[concept + 1]):
-        marks[neighbours[edge] >> 3] |= 1 << (neighbours[edge] & 7)
+    concepts: Ints
+    edges: Ints
+    """The edge out of each concept."""
+    scores: Floats
+    weak: Ints
 
 
 @compiled
@@ -110,94 +86,220 @@ def search(
 
     The first head and tail are the forms asked for. `budget` bounds the edges that are looked at.
     """
-    best = np.zeros((limit, WIDTH))
-    for place in range(limit):
-        best[place, SCORE] = -2.0
+    graph = _Edges(offsets, neighbours, labels, weights, rules)
     # Walk out from the end with fewer edges, and meet the neighbours of the other.
-    balance = 0
-    for concept in heads:
-        balance += offsets[concept + 1] - offsets[concept]
-    for concept in tails:
-        balance -= offsets[concept + 1] - offsets[concept]
-    backwards = balance > 0
+    backwards = _degree(offsets, heads) > _degree(offsets, tails)
     sources, targets = (tails, heads) if backwards else (heads, tails)
-
-    # Bit sets of the concepts one hop and two hops from a target, and the best that a last hop can add.
     near = np.zeros((2, len(offsets) // 8 + 1), np.uint8)
-    best_ending = 0.0
+    ends = _Ends(sources, targets, backwards, near, _best_ending(graph, targets, backwards))
     for target in targets:
-        _mark_neighbours(offsets, neighbours, target, near[0])
-        for edge in range(offsets[target], offsets[target + 1]):
-            ending = _strength(rules[labels[edge], TRUST], weights[edge]) * _discount(offsets, neighbours[edge])
-            best_ending = max(best_ending, ending)
-    best_middle = 1.0 / sqrt(2 + DEGREE_SOFTENING)
+        _mark_neighbours(graph, target, near[0])
 
-    path, edges = np.zeros(MAX_HOPS + 1, np.int64), np.zeros(MAX_HOPS + 1, np.int64)
-    scores, weak, row = np.zeros(MAX_HOPS + 1), np.zeros(MAX_HOPS + 1, np.uint8), np.zeros(WIDTH)
+    depths = MAX_HOPS + 1
+    trail = _Trail(np.zeros(depths, np.int64), np.zeros(depths, np.int64), np.zeros(depths), np.zeros(depths, np.int64))
+    best, row = np.zeros((limit, WIDTH)), np.zeros(WIDTH)
+    for place in range(limit):
+        best[place, SCORE] = NO_PATH
+    # Short paths first: their scores cut the search for longer ones short.
     for hops in range(1, max_hops + 1):
-        if hops == 4 and best_ending * best_middle * best_middle >= best[-1, SCORE]:
+        if hops == 4 and ends.best_ending * BEST_DISCOUNT * BEST_DISCOUNT >= best[-1, SCORE]:
             for target in targets:
                 for edge in range(offsets[target], offsets[target + 1]):
-                    _mark_neighbours(offsets, neighbours, neighbours[edge], near[1])
+                    _mark_neighbours(graph, neighbours[edge], near[1])
         for source in sources:
-            # Depth first. `edges[depth]` is the edge out of `path[depth]` that is being tried.
-            depth, path[0], edges[0] = 0, source, offsets[source] - 1
-            scores[0] = 1.0 if source == sources[0] else OTHER_FORM
-            while depth >= 0:
-                here, left = path[depth], hops - depth
-                end = offsets[here + 1]
-                if left == 1:
-                    for target in targets:
-                        low, high = offsets[here], end
-                        while low < high:
-                            middle = (low + high) // 2
-                            low, high = (middle + 1, high) if neighbours[middle] < target else (low, middle)
-                        path[hops] = target
-                        forms = scores[0] * (1.0 if target == targets[0] else OTHER_FORM)
-                        while low < end and neighbours[low] == target:
-                            edges[depth] = low
-                            low += 1
-                            budget -= 20
-                            if rules[labels[edges[depth]], DIRECT if hops == 1 else TRUST] == 0:
-                                continue
-                            row[HOPS] = hops
-                            for hop in range(hops + 1):
-                                row[CONCEPTS + hop] = path[hops - hop if backwards else hop]
-                            for hop in range(hops):
-                                edge = edges[hops - 1 - hop if backwards else hop]
-                                row[LABELS + hop] = rules[labels[edge], OPPOSITE] if backwards else labels[edge]
-                                row[WEIGHTS + hop] = weights[edge]
-                            is_weak = weak[depth] > 0 or _weakens(labels, rules, edges, depth)
-                            _offer(best, row, offsets, rules, forms, is_weak)
-                    depth -= 1
-                    continue
-
-                edge = edges[depth] + 1
-                if left <= 3 and (left == 2 or hops == 4):
-                    while edge < end and not near[left - 2, neighbours[edge] >> 3] >> (neighbours[edge] & 7) & 1:
-                        edge += 1
-                budget -= edge - edges[depth] + 5
-                if budget < 0:
-                    return best, False
-                if edge >= end:
-                    depth -= 1
-                    continue
-                edges[depth], there = edge, neighbours[edge]
-                trust = rules[labels[edge], TRUST]
-                if trust == 0 or _holds(path, depth + 1, there):
-                    continue
-                score = scores[depth] * _strength(trust, weights[edge])
-                is_weak = weak[depth] > 0 or _weakens(labels, rules, edges, depth)
-                discounted = score * _discount(offsets, there)
-                bound = score * best_ending if left == 2 else discounted * best_ending
-                if left == 4:
-                    bound *= best_middle
-                # The slack covers rounding, as the bound is multiplied in another order than the score.
-                if bound * 1.000001 - is_weak < best[-1, SCORE]:
-                    continue
-                if _holds(sources, len(sources), there) or _holds(targets, len(targets), there):
-                    continue
-                depth += 1
-                path[depth], edges[depth] = there, offsets[there] - 1
-                scores[depth], weak[depth] = discounted, is_weak
+            budget, complete = _explore(graph, ends, trail, source, hops, best, row, budget)
+            if not complete:
+                return best, False
     return best, True
+
+
+@phase
+def _explore(
+    graph: _Edges, ends: _Ends, trail: _Trail, source: int, hops: int, best: Floats, row: Floats, budget: int
+) -> tuple[int, bool]:
+    """Offer the paths of exactly `hops` from `source`, depth first. Gives the budget left, and whether it sufficed."""
+    left = hops - 1  # The hops that follow the one being tried.
+    trail.concepts[0], trail.edges[0] = source, graph.offsets[source] - 1
+    trail.scores[0] = _form(ends.sources, source)
+    while left < hops:
+        depth = hops - 1 - left
+        if not left:
+            budget -= PATH_COST * _arrive(graph, ends, trail, depth, best, row)
+            left += 1
+            continue
+        tried, end = trail.edges[depth], graph.offsets[trail.concepts[depth] + 1]
+        edge = tried + 1
+        if left == 1 or (left == 2 and hops == 4):
+            edge = _next_marked(graph.neighbours, edge, end, ends.near[left - 1])
+        trail.edges[depth] = edge
+        budget -= edge - tried + STEP_COST
+        if budget < 0:
+            return budget, False
+        if edge >= end:
+            left += 1
+        elif _step(graph, ends, trail, depth, left, best[-1, SCORE]):
+            left -= 1
+    return budget, True
+
+
+@phase
+def _next_marked(neighbours: Ints, edge: int, end: int, marks: NDArray[np.uint8]) -> int:
+    """The first edge from `edge` on that leads to a marked concept, or `end`."""
+    while edge < end:
+        # The search spends most of its time here. An unsigned index is not checked for counting from the end.
+        concept = np.uint32(neighbours[np.uint64(edge)])
+        if marks[np.uint32(concept >> 3)] >> (concept & 7) & 1:
+            break
+        edge += 1
+    return edge
+
+
+@phase
+def _step(graph: _Edges, ends: _Ends, trail: _Trail, depth: int, left: int, bar: float) -> bool:
+    """Extend the trail along its edge at `depth`, if the rules allow it and `left` more hops might score `bar`."""
+    edge = trail.edges[depth]
+    there, trust = graph.neighbours[edge], graph.rules[_label(graph, edge, ends.backwards), TRUST]
+    if trust == 0 or _holds(trail.concepts, depth + 1, there):
+        return False
+    score = trail.scores[depth] * _strength(trust, graph.weights[edge])
+    discounted = score * _discount(graph.offsets, there)
+    bound = (score if left == 1 else discounted) * ends.best_ending * (BEST_DISCOUNT if left == 3 else 1.0)
+    weak = _is_weak(graph, trail, depth)
+    if bound * SLACK - weak < bar:
+        return False
+    if _holds(ends.sources, len(ends.sources), there) or _holds(ends.targets, len(ends.targets), there):
+        return False
+    trail.concepts[depth + 1], trail.edges[depth + 1] = there, graph.offsets[there] - 1
+    trail.scores[depth + 1], trail.weak[depth + 1] = discounted, weak
+    return True
+
+
+@phase
+def _arrive(graph: _Edges, ends: _Ends, trail: _Trail, depth: int, best: Floats, row: Floats) -> int:
+    """Offer the trail with each edge from its end to a target. Gives how many there were."""
+    start, end = graph.offsets[trail.concepts[depth]], graph.offsets[trail.concepts[depth] + 1]
+    count = 0
+    for target in ends.targets:
+        edge = _first_edge_to(graph.neighbours, start, end, target)
+        while edge < end and graph.neighbours[edge] == target:
+            if graph.rules[_label(graph, edge, ends.backwards), TRUST if depth else DIRECT] != 0:
+                trail.edges[depth], trail.concepts[depth + 1] = edge, target
+                _write(graph, trail, depth + 1, ends.backwards, row)
+                forms = trail.scores[0] * _form(ends.targets, target)
+                row[SCORE] = _score(graph, row, forms, _is_weak(graph, trail, depth))
+                _offer(best, row)
+            edge += 1
+            count += 1
+    return count
+
+
+@phase
+def _write(graph: _Edges, trail: _Trail, hops: int, backwards: bool, row: Floats) -> None:
+    """The trail as a result, from head to tail."""
+    row[HOPS] = hops
+    for hop in range(hops + 1):
+        row[CONCEPTS + hop] = trail.concepts[hops - hop if backwards else hop]
+    for hop in range(hops):
+        edge = trail.edges[hops - 1 - hop if backwards else hop]
+        row[LABELS + hop], row[WEIGHTS + hop] = _label(graph, edge, backwards), graph.weights[edge]
+
+
+@phase
+def _score(graph: _Edges, row: Floats, forms: float, weak: bool) -> float:
+    if row[HOPS] == 1:
+        return 1.0 + forms * float(row[WEIGHTS]) / 2.0
+    score = forms
+    for hop in range(int(row[HOPS])):
+        if hop:
+            score *= _discount(graph.offsets, int(row[CONCEPTS + hop]))
+        score *= _strength(graph.rules[int(row[LABELS + hop]), TRUST], row[WEIGHTS + hop])
+    return score - weak
+
+
+@phase
+def _offer(best: Floats, row: Floats) -> None:
+    """Insert `row` where it belongs in `best`."""
+    place = len(best)
+    while place:
+        column = SCORE
+        while column < WEIGHTS and row[column] == best[place - 1, column]:
+            column += 1
+        if (row[column] > best[place - 1, column]) != (column == SCORE):
+            break
+        place -= 1
+    for lower in range(len(best) - 1, place - 1, -1):
+        for column in range(WIDTH):
+            best[lower, column] = row[column] if lower == place else best[lower - 1, column]
+
+
+@phase
+def _best_ending(graph: _Edges, targets: Ints, backwards: bool) -> float:
+    best = 0.0
+    for target in targets:
+        for edge in range(graph.offsets[target], graph.offsets[target + 1]):
+            # These edges leave the target, so the search meets them the other way round.
+            strength = _strength(graph.rules[_label(graph, edge, not backwards), TRUST], graph.weights[edge])
+            best = max(best, strength * _discount(graph.offsets, graph.neighbours[edge]))
+    return best
+
+
+@phase
+def _is_weak(graph: _Edges, trail: _Trail, depth: int) -> bool:
+    """Whether a hop up to `depth` is negative, or goes back along a relation that an earlier hop went out on."""
+    label = graph.labels[trail.edges[depth]]
+    for earlier in range(depth):
+        if graph.labels[trail.edges[earlier]] == label ^ 1:
+            return True
+    return bool(trail.weak[depth] > 0 or graph.rules[label, NEGATIVE] > 0)
+
+
+@phase
+def _label(graph: _Edges, edge: int, towards_head: bool) -> int:
+    """An edge's label as it stands in a path from head to tail."""
+    label = np.int64(graph.labels[edge])
+    return int(graph.rules[label, OPPOSITE]) if towards_head else int(label)
+
+
+@phase
+def _first_edge_to(neighbours: Ints, low: int, high: int, target: int) -> int:
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (middle + 1, high) if neighbours[middle] < target else (low, middle)
+    return low
+
+
+@phase
+def _mark_neighbours(graph: _Edges, concept: int, marks: NDArray[np.uint8]) -> None:
+    for edge in range(graph.offsets[concept], graph.offsets[concept + 1]):
+        marks[graph.neighbours[edge] >> 3] |= 1 << (graph.neighbours[edge] & 7)
+
+
+@phase
+def _degree(offsets: Ints, concepts: Ints) -> int:
+    degree = 0
+    for concept in concepts:
+        degree += offsets[concept + 1] - offsets[concept]
+    return degree
+
+
+@phase
+def _holds(concepts: Ints, count: int, concept: int) -> bool:
+    for place in range(count):  # noqa: SIM110
+        if concepts[place] == concept:
+            return True
+    return False
+
+
+@phase
+def _form(forms: Ints, concept: int) -> float:
+    return 1.0 if concept == forms[0] else OTHER_FORM
+
+
+@phase
+def _strength(trust: float, weight: float) -> float:
+    return trust * (weight / (weight + WEIGHT_SOFTENING))
+
+
+@phase
+def _discount(offsets: Ints, concept: int) -> float:
+    return 1.0 / sqrt(offsets[concept + 1] - offsets[concept] + DEGREE_SOFTENING)
