@@ -17,6 +17,7 @@ from conceptpath.generator.jobs import Job
 from conceptpath.generator.network import BEGIN, Forest
 from conceptpath.generator.saved import GeneratorRecord, Training, load_generator, save_generator
 from conceptpath.generator.train import Recipe, prepare, saved_tensors, train_generator
+from conceptpath.graph.relations import SYMMETRIC
 from conceptpath.graph.terms import lemma
 from conceptpath.graph.walk_files import read_walks
 from conceptpath.models.loop import Budget
@@ -127,13 +128,14 @@ def random_jobs(names, labels):
     for _ in range(60):
         head, tail = chance.sample([*names[:200], "flux capacitor", "猫", "<|endoftext|>", "long " * 40], 2)
         relations = frozenset(chance.sample(labels, 6)) if chance.random() < 0.3 else None
-        yield Job(head, tail, chance.choice([1, 2, 10, 40]), chance.randint(1, 4), relations, chance.random() < 0.2)
+        job = Job(head, tail, chance.choice([1, 2, 10, 40]), chance.randint(1, 4), relations, chance.random() < 0.2)
+        yield job._replace(direction=chance.choice(["both", "both", "out", "in"]))
 
 
 def test_every_path_keeps_the_rules(trained, starter):
     generator, known = PathGenerator.load(trained), starter.graph().intermediates()
     generator.know(known)
-    jobs = list(random_jobs(known, relations := sorted(set(generator.spelling.relations.tolist()))))
+    jobs = list(random_jobs(known, relations := sorted(generator.description.relations)))
     for job, outcome in zip(jobs, generator.run(jobs), strict=True):
         assert len({path.route for path in outcome.paths}) == len(outcome.paths) <= job.limit
         assert len(outcome.paths) == job.limit or job.relations or job.max_hops == 1
@@ -143,9 +145,20 @@ def test_every_path_keeps_the_rules(trained, starter):
             assert (route[0], route[-1]) == (job.head, job.tail) and 0 <= confidence <= 1
             assert len(set(used)) == len(used) <= job.max_hops
             assert set(used) <= (job.relations or set(relations))
+            inverses = {label.startswith("_") for label in route[1::2] if label not in SYMMETRIC}
+            assert job.direction == "both" or inverses <= {job.direction == "in"}
             assert len(used) == 1 or not any(name.startswith("Not") for name in used)
             assert len(set(map(lemma, route[::2]))) == len(route[::2])
             assert job.new_concepts or set(route[2:-1:2]) <= set(known)
+
+
+def test_a_direction_leaves_open_every_relation_that_goes_that_way(base, tmp_path):
+    (file := tmp_path / "walks.tsv").write_text("cow\tRelatedTo\tfarm\t_AtLocation\then")
+    generator = PathGenerator.load(train(base, file, tmp_path, 1), "cpu", "float32")
+    assert generator.description.relations == {"RelatedTo", "AtLocation"}
+    outcomes = generator.run([Job("rain", "umbrella", 9, 1, direction=direction) for direction in ("out", "in")])
+    labels = [{path.route[1] for path in outcome.paths} for outcome in outcomes]
+    assert labels == [{"RelatedTo", "AtLocation"}, {"RelatedTo", "_AtLocation"}]
 
 
 @pytest.mark.parametrize("precision", ["float32", "int8"])

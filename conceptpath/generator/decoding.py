@@ -84,6 +84,7 @@ class PairSearch:
         self._job, self._forest = job, forest
         self._spelling, self._vocabulary, self._lexicon, self._roles, self._calibration = decoder
         self._allowed = np.array([job.relations is None or name in job.relations for name in self._spelling.relations])
+        self._allowed &= self._spelling.directions[job.direction]
         self._found: dict[Route, float] = {}
 
     def run(self) -> Search[Outcome]:

@@ -36,11 +36,11 @@ class Targets(NamedTuple):
 
 
 class Batch(NamedTuple):
-    tokens: torch.Tensor
-    positions: torch.Tensor
-    mask: torch.Tensor
-    targets: torch.Tensor
-    walks: torch.Tensor
+    tokens: torch.Tensor  # (rows, length)
+    positions: torch.Tensor  # (rows, length)
+    mask: torch.Tensor  # (rows, 1, length, length): whether a token sees another
+    targets: torch.Tensor  # (rows, length, fields of Targets)
+    walks: torch.Tensor  # ()
 
 
 @dataclass

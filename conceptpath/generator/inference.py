@@ -66,6 +66,7 @@ class PathGenerator:
             weights=record.digest,
             base=record.base,
             engine=f"{where} {precision}",
+            relations=frozenset(self.spelling.relations.tolist()),
         )
         self.know([])
 
@@ -154,6 +155,6 @@ class PathGenerator:
                 wanted.append((outcome, route, forest.add(BEGIN, tokens), length))
         forest.run()
         for outcome, route, node, length in wanted:
-            mean = forest.states[list(forest.paths[node][-length:])].mean(0)
+            mean = forest.states[list(forest.paths[node][-length:])].mean(0)  # (length, width) -> (width,)
             outcome.vectors[route] = mean.cpu().numpy().astype("<f2").tobytes()
         return outcomes

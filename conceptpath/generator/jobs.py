@@ -1,7 +1,7 @@
 """What is asked of a generator and what it answers. Nothing here needs PyTorch."""
 
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 READY = Path(__file__).with_name("ready") / "adapter.safetensors"
 
@@ -21,6 +21,8 @@ class Job(NamedTuple):
     vectors: bool = False
     given: tuple[Route, ...] = ()
     """Paths from elsewhere that need vectors too."""
+    direction: Literal["both", "out", "in"] = "both"
+    """Whether every hop follows its relation forwards (out) or backwards (in). A symmetric one does either."""
 
 
 class Generated(NamedTuple):
@@ -41,6 +43,8 @@ class Description(NamedTuple):
     weights: str
     base: str
     engine: str
+    relations: frozenset[str]
+    """Those that it learnt."""
 
 
 def trained_file(home: Path) -> Path:

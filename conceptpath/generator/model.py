@@ -45,6 +45,7 @@ class Additions(nn.Module):
         self.register_buffer("spread", torch.ones(width))
 
     def embed(self, tokens: Tensor, words: Tensor) -> Tensor:
+        """Tokens of any shape -> (..., width). Those past the end of `words` are marks."""
         count = len(words)
         marks = self.marks((tokens - count).clamp(min=0))
         # Sparse, or tuning every weight would fill a second gradient of the whole table at each step.
@@ -52,7 +53,8 @@ class Additions(nn.Module):
         return torch.where((tokens >= count)[..., None], marks, plain)
 
     def read(self, states: Tensor) -> Readings:
-        logits = self.readout((states - self.center) / self.spread).float()
+        logits = self.readout((states - self.center) / self.spread).float()  # (..., 4 + 2 * labels)
+        # Four of (...), and two of (..., labels).
         return Readings(*logits[..., :4].unbind(-1), *logits[..., 4:].chunk(2, -1))
 
 
@@ -76,7 +78,7 @@ class PathModel(nn.Module):
 
     @torch.no_grad()
     def standardise(self, batch: Batch) -> None:
-        states = self.states(batch)[batch.positions > 0]
+        states = self.states(batch)[batch.positions > 0]  # (tokens, width)
         self.additions.center.copy_(states.mean(0))
         self.additions.spread.copy_(4 * states.std(0).nan_to_num(1).clamp(min=0.05))
 
@@ -85,11 +87,11 @@ class PathModel(nn.Module):
         output = self.base(
             inputs_embeds=embedded, position_ids=batch.positions, attention_mask=batch.mask, use_cache=False
         )
-        states: Tensor = output.last_hidden_state
+        states: Tensor = output.last_hidden_state  # (rows, length, width)
         return states
 
     def forward(self, batch: Batch) -> dict[str, Tensor]:
-        states = self.states(batch).flatten(0, 1)
+        states = self.states(batch).flatten(0, 1)  # (rows * length, width)
         targets = dict(zip(Targets._fields, batch.targets.flatten(0, 1).unbind(-1), strict=True))
         readings = self.additions.read(states)._asdict()
         losses = {}
@@ -98,10 +100,10 @@ class PathModel(nn.Module):
             if name == "word":
                 # In float32: GPT-2's logits are near -100, where bfloat16 has steps of a half.
                 with torch.autocast(states.device.type, enabled=False):
-                    words = functional.embedding(self.additions.vocabulary, self.base.wte.weight)
-                    logits = functional.linear(states[known].float(), words, self.additions.word_bias)
+                    words = functional.embedding(self.additions.vocabulary, self.base.wte.weight)  # (words, width)
+                    logits = functional.linear(states[known].float(), words, self.additions.word_bias)  # (known, words)
             else:
-                logits = readings[name][known]
+                logits = readings[name][known]  # (known,) or (known, labels)
             if logits.ndim == 1:
                 losses[name] = functional.binary_cross_entropy_with_logits(
                     logits, wanted[known].float(), reduction="sum"

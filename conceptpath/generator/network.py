@@ -26,9 +26,9 @@ class Reading(NamedTuple):
     holds: float
     linked: float
     near: float
-    arrival: NDArray[Any]
-    onward: NDArray[Any]
-    words: NDArray[Any]
+    arrival: NDArray[Any]  # (labels,)
+    onward: NDArray[Any]  # (labels,)
+    words: NDArray[Any]  # (words,)
 
 
 class Network:
@@ -50,7 +50,7 @@ class Network:
         if self.begin is None:
             start = Forest(self, 1)
             start.run()
-            self.begin = start.cache[:, :, BEGIN]
+            self.begin = start.cache[:, :, BEGIN]  # (layers, 2, width)
 
     def _linear(self, part: dict[str, Tensor]) -> Linear:
         if "product" in part:
@@ -94,7 +94,7 @@ class Forest:
 
     def __init__(self, network: Network, capacity: int) -> None:
         self._network = network
-        shape = len(network.shape.scalings), 2, capacity, network.shape.width
+        shape = len(network.shape.scalings), 2, capacity, network.shape.width  # Layers, key or value, nodes, width.
         self.cache = torch.empty(shape, dtype=network.dtype, device=network.device)
         self.states = torch.empty(shape[2:], device=network.device)
         self.paths: list[tuple[int, ...]] = [(BEGIN,)]
@@ -123,35 +123,37 @@ class Forest:
         self._reserve(new.stop)
         lengths = [len(path) for path in self.paths[new]]
         longest = max(lengths)
-        padded = np.array([path + (BEGIN,) * (longest - len(path)) for path in self.paths[new]])
+        padded = np.array([path + (BEGIN,) * (longest - len(path)) for path in self.paths[new]])  # (count, longest)
         tokens, sizes, ancestors = (torch.as_tensor(x, device=network.device) for x in (self._waiting, lengths, padded))
+        # (count, longest, 1)
         mask = torch.where(torch.arange(longest, device=network.device) < sizes[:, None], 0.0, -torch.inf)[..., None]
         self._waiting = []
 
         heads, approximate = network.shape.heads, ACTIVATIONS[network.shape.activation]
+        # (count * heads, longest): each ancestor's row among the values, once those are split by head.
         by_head = (ancestors[:, None] * heads + torch.arange(heads, device=network.device)[:, None]).view(-1, longest)
-        hidden = network.additions.embed(tokens, network.words) + network.positions[sizes - 1]
+        hidden = network.additions.embed(tokens, network.words) + network.positions[sizes - 1]  # (count, width)
         for number, scaling in enumerate(network.shape.scalings):
             split, join, widen, narrow = (network.linears[f"h.{number}.{matrix}"] for matrix in MATRICES)
-            query, *key_value = split(norms[f"h.{number}.ln_1"](hidden)).chunk(3, 1)
+            query, *key_value = split(norms[f"h.{number}.ln_1"](hidden)).chunk(3, 1)  # 3 of (count, width)
             self.cache[number, 0, new], self.cache[number, 1, new] = key_value
             # With one query a row, this takes under half the time of `scaled_dot_product_attention`.
-            keys, values = self.cache[number]
+            keys, values = self.cache[number]  # 2 of (nodes, width)
             products = keys.index_select(0, ancestors.view(-1)).view(count, longest, -1).mul_(query[:, None])
-            scores = products.view(count, longest, heads, -1).sum(-1, dtype=torch.float32)
-            weights = torch.add(mask, scores, alpha=scaling).softmax(1).mT.reshape(-1, longest)
+            scores = products.view(count, longest, heads, -1).sum(-1, dtype=torch.float32)  # (count, longest, heads)
+            weights = torch.add(mask, scores, alpha=scaling).softmax(1).mT.reshape(-1, longest)  # As `by_head`.
             attended = functional.embedding_bag(
                 by_head, values.view(len(values) * heads, -1), per_sample_weights=weights.to(values.dtype), mode="sum"
-            )
+            )  # (count * heads, width / heads)
             hidden += join(attended.view(count, -1))
             hidden += narrow(functional.gelu(widen(norms[f"h.{number}.ln_2"](hidden)), approximate=approximate))
         self.states[new] = norms["ln_f"](hidden)
 
     @torch.no_grad()
     def read(self, nodes: Sequence[int]) -> list[Reading]:
-        states = self.states[list(nodes)]
+        states = self.states[list(nodes)]  # (nodes, width)
         logits = self._network.additions.read(states)
-        flags = torch.stack(logits[:4], 1).tolist()
+        flags = torch.stack(logits[:4], 1).tolist()  # (nodes, 4)
         choices = (*logits[4:], self._network.linears["words"](states))
         rows = zip(*(choice.log_softmax(1).cpu().numpy() for choice in choices), strict=True)
         return [Reading(*flag, *row) for flag, row in zip(flags, rows, strict=True)]

@@ -31,7 +31,7 @@ def count_roles(walks: Sequence[Walk], labels: Sequence[str]) -> dict[str, torch
     hops = {(walk[at - 1], walk[at], walk[at + 1]) for walk in walks for at in range(1, len(walk), 2)}
     hops |= {(there, opposites[label], here) for here, label, there in hops}
     counts = Counter((_key(here), numbers[label]) for here, label, _ in hops)
-    rows = torch.tensor(sorted((*role, min(count, 255)) for role, count in counts.items()))
+    rows = torch.tensor(sorted((*role, min(count, 255)) for role, count in counts.items()))  # (roles, 3)
     columns = {"concepts": torch.int32, "labels": torch.int16, "counts": torch.uint8}
     return {f"roles.{name}": rows[:, at].to(kind).contiguous() for at, (name, kind) in enumerate(columns.items())}
 

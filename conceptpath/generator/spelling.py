@@ -28,6 +28,9 @@ class Spelling:
         self.numbers = {label: number for number, label in enumerate(labels)}
         self.relations = np.array([relations.parse_written(label)[0] for label in labels])
         self.negative = np.array([relations.is_negative(name) for name in self.relations])
+        inverse = np.array([relations.parse_written(label)[1] for label in labels])
+        symmetric = np.isin(self.relations, list(relations.SYMMETRIC))
+        self.directions = {"both": np.ones_like(inverse), "out": ~inverse | symmetric, "in": inverse | symmetric}
         self.begin, self.separator, self.first_label = words, words + 1, words + 2
 
     def concepts(self, names: Sequence[str]) -> list[list[int]]:
