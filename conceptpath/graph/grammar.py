@@ -11,12 +11,17 @@ from conceptpath.graph.lexicon import listed, look_up
 Words = Sequence[str]
 
 _MODALS = {"may": "possibly", "might": "possibly", "could": "possibly", "can": "being able to", "must": "having to"}
-_ABSTRACT = re.compile(r".{3,}(ness|ity|ism|ment|ance|ence|ing|ology|graphy|nomy|ics|osis|itis|ware|wear|ization)")
+_ABSTRACT = re.compile(
+    r".{3,}(ness|ity|ism|ment|ance|ence|ing|ology|graphy|nomy|ics|osis|itis|ware|wear|ation"
+    r"|profen|cillin|mycin|azole|amine|statin|oxide|oride)"
+)
+_LATIN = ("a", "ae", "i", "is", "um", "us")
 _COUNTED = re.compile(r".{3,}(er|or|ist)")
 _VOWEL_SOUND = re.compile(
     r"(?!uni[^mn]|u[bkrst][aeiou]|eu|ewe|one\b|once|u\b|ufo)[aeiou]|hour|hon[eo][rsu]|heir|x\b|mp3"
 )
 _SUPERLATIVES = frozenset({"best", "worst", "first", "last", "same", "next", "only", "right", "wrong", "main"})
+_LANDMARKS = frozenset({"ocean", "sea", "river", "canal", "peninsula", "desert", "empire"})
 _CLASSIFIERS = frozenset({"kind", "type", "sort", "form", "piece", "slice", "genre", "species", "unit", "style"})
 
 
@@ -31,7 +36,8 @@ class Lean(Enum):
     """What a relation expects of a concept, which settles words such as `fish` and `water plant`."""
 
     THING = auto()
-    EITHER = auto()
+    TOPIC = auto()  # Anything, but more often a thing.
+    EITHER = auto()  # Anything, but more often an action.
     ACTION = auto()
     QUALITY = auto()
 
@@ -59,6 +65,8 @@ def kind(words: Words, lean: Lean) -> Kind:
 
 def nominal(words: Words, lean: Lean) -> Nominal:
     """The concept as a subject or an object: `an umbrella`, `reading a book`, `being happy`."""
+    if len(words) > 1 and words[0] == "will" and lean is not Lean.THING and kind(words[1:], Lean.EITHER) is Kind.VERB:
+        return Nominal(gerund(words[1:]))
     if len(words) > 1 and words[0] in _MODALS and lean is not Lean.THING and kind(words[1:], Lean.EITHER) is Kind.VERB:
         modal = _MODALS[words[0]]
         return Nominal(f"{modal} {infinitive(words[1:]) if modal.endswith(' to') else gerund(words[1:])}")
@@ -81,7 +89,18 @@ def infinitive(words: Words) -> str:
 def gerund(words: Words) -> str:
     before, verb, after = _around_verb(words)
     given = words[len(before)]
-    return " ".join([*before, given if given != verb else lexicon.present_participle(verb), *after])
+    for at in range(len(after) - 1):
+        if after[at] in ("and", "or") and _is_verb(after[at + 1 :], Lean.EITHER if at == 0 else Lean.TOPIC):
+            after[at + 1] = lexicon.present_participle(after[at + 1])
+    return " ".join(
+        [
+            *before,
+            given
+            if given.endswith("ing") and (given != verb or not look_up(verb).verb)
+            else lexicon.present_participle(verb),
+            *after,
+        ]
+    )
 
 
 def passive(words: Words) -> str:
@@ -106,7 +125,9 @@ def category(words: Words) -> str:
 def place(words: Words) -> str:
     """The concept with the preposition that puts something there: `on a lake`, `at school`."""
     text = " ".join(words)
-    if words[0] in listed("prepositions") or text in listed("adverbs"):
+    if text in listed("adverbs") and text != "home":
+        return text
+    if words[0] in listed("prepositions"):
         return " ".join(_objects(words))
     noun = words[_phrase_end(words, 1) - 1]
     singular = {noun, look_up(noun).noun}
@@ -133,35 +154,49 @@ def _is_participle(word: str) -> bool:
 
 def _is_gerund(words: Words, lean: Lean) -> bool:
     first = words[0]
-    if not first.endswith("ing") or look_up(first).verb in ("", first):
+    verb = look_up(first).verb
+    if not first.endswith("ing") or verb in ("", first):
         return False
     if len(words) == 1:
         return lean is Lean.ACTION or first not in listed("count")
     if words[1] in listed("prepositions") or words[1] in listed("determiners"):
         return words[1] != "of"
-    # Where a thing is expected, `rolling pin` and `swimming pool` far outnumber `playing chess`.
-    return lean is not Lean.THING and " ".join(words[-2:]) not in listed("compounds") and words[1] not in listed("gear")
+    if " ".join(words[:2]) in listed("compounds"):
+        return False
+    if lean is Lean.ACTION or verb in listed("light"):
+        return True
+    # Where a thing is expected, `rolling pin` and `swimming pool` far outnumber `riding horse`.
+    return lean is not Lean.THING and (words[1] not in listed("gear") or _phrase_end(words, 1) < len(words))
 
 
 def _is_verb(words: Words, lean: Lean) -> bool:
     first = words[0]
     word = look_up(first)
-    if word.verb != first and first != "be":
+    if (word.verb != first and first != "be") or (first in listed("adjectives") and first not in listed("verbs")):
         return False
-    only_verb = not (word.noun or word.adj or first in listed("nouns") or first in listed("mass"))
+    only_verb = not (word.noun or word.adj or first in listed("nouns") or _is_mass(first))
+    if lean in (Lean.THING, Lean.QUALITY):
+        return only_verb and (len(words) == 1 or first in listed("verbs") or words[1] in listed("determiners"))
     if len(words) == 1:
-        if lean is Lean.EITHER and first not in listed("mass") and first not in listed("adjectives"):
-            return only_verb or (first in listed("verbs") and first not in listed("things"))
-        return only_verb or lean is Lean.ACTION
-    if lean is Lean.QUALITY:
-        return only_verb
-    if lean is Lean.THING:
-        return only_verb and first not in listed("gear") and words[1] not in listed("gear")
-    if words[1] == "of" or " ".join(words) in listed("compounds"):
+        other = _is_mass(first) or first in listed("adjectives") or first in listed("things")
+        return only_verb or lean is Lean.ACTION or (first in listed("verbs") and not other)
+    if (
+        words[1] == "of"
+        or (first == "place" and words[1] in ("to", "for", "where"))
+        or " ".join(words) in listed("compounds")
+    ):
         return only_verb
     if lean is Lean.ACTION or only_verb or words[1] in listed("determiners"):
         return True
-    return first in listed("verbs") and words[1] not in listed("gear")
+    if first not in listed("verbs"):
+        return words[-1] in listed("prepositions")
+    if words[1] in listed("prepositions") or first in listed("light"):
+        return True
+    return words[1] not in listed("gear") and (lean is Lean.EITHER or first not in listed("modifiers"))
+
+
+def _is_mass(noun: str) -> bool:
+    return noun in listed("mass") or noun in listed("mass_alone")
 
 
 def _is_predicate(words: Words, lean: Lean) -> bool:
@@ -169,7 +204,9 @@ def _is_predicate(words: Words, lean: Lean) -> bool:
     last = words[end - 1]
     if lean is Lean.QUALITY:
         return bool(look_up(last).adj or look_up(words[0]).adj) or _is_participle(words[0]) or not look_up(last).noun
-    return end == 1 and _is_adjective(last) and last not in listed("mass")
+    if _is_participle(words[0]) and words[0] not in listed("nouns") and end > 1 and all(map(is_adverb, words[1:end])):
+        return True
+    return end == 1 and _is_adjective(last) and not _is_mass(last)
 
 
 def _around_verb(words: Words) -> tuple[Words, str, list[str]]:
@@ -178,7 +215,9 @@ def _around_verb(words: Words) -> tuple[Words, str, list[str]]:
     if not look_up(words[start]).verb:
         start = 0
     verb = look_up(words[start]).verb or words[start]
-    return words[:start], verb, _objects(words[start + 1 :], verb)
+    after = _objects(words[start + 1 :], verb)
+    # ConceptNet drops the `something` of `learn something new`.
+    return words[:start], verb, ["something", "new"] if after == ["new"] and verb not in listed("linking") else after
 
 
 def _phrase_end(words: Words, start: int) -> int:
@@ -224,6 +263,10 @@ def _with_article(phrase: Words, previous: str, following: str) -> list[str]:
     # What trails the noun says how or with what result: `cook food quickly`, `keep door open`, `make baby laugh`.
     while end and previous and (is_adverb(phrase[end - 1]) or _is_adjective(phrase[end - 1])):
         end -= 1
+    if end and previous in listed("linking") and _is_participle(phrase[end - 1]):
+        end -= 1
+    if previous in listed("verbs"):
+        end = next((at + 1 for at in range(end) if lexicon.is_plural(phrase[at])), end)
     if end > 1 and previous in ("make", "let", "help") and look_up(phrase[end - 1]).verb == phrase[end - 1]:
         end -= phrase[end - 1] in listed("verbs")
     article = _article(phrase[:end], previous, following) if end else ""
@@ -236,27 +279,32 @@ def _article(phrase: Words, previous: str, following: str) -> str:
         return "the"
     if text in listed("names") or f"{previous} {text}" in listed("fixed") or first[0].isdigit() or noun[0].isdigit():
         return ""
-    if not listed("determiners").isdisjoint(phrase) or (first.endswith("'s") and lexicon.is_name(first[:-2])):
+    if first == "own":
+        return "your"
+    if not listed("determiners").isdisjoint(phrase) or any(
+        lexicon.is_name(word[:-2]) for word in phrase if word.endswith("'s")
+    ):
         return ""
     if first.endswith("'s") and len(phrase) > 1:
         return _article([first[:-2] or first], "", "")
-    if len(phrase) > 1 and (
-        first in _SUPERLATIVES or (first.endswith("est") and look_up(first).adj not in ("", first))
-    ):
-        return "the" if first not in ("first", "best") or noun not in ("aid", "friend") and "kit" not in phrase else ""
+    superlative = first in _SUPERLATIVES or (first.endswith("est") and look_up(first).adj not in ("", first))
+    if superlative and len(phrase) > 1 and phrase[1] not in ("aid", "friend"):
+        return "the"
+    if following == "to" and text in ("ability", "desire", "need", "urge"):
+        return "the"
     if following == "of" and noun in listed("parts"):
         return "the"
-    if noun in ("ocean", "sea", "river") and lexicon.is_name(first):
+    if noun in _LANDMARKS and (lexicon.is_name(first) or first in listed("unique")):
         return "the"
     if previous in listed("linking") and len(phrase) == 1 and first in listed("adjectives"):
         return ""
-    if not (text in listed("count") or (text not in listed("mass") and _is_countable(noun))):
+    if not (text in listed("count") or (not _is_mass(text) and _is_countable(noun))):
         return ""
     return "an" if _VOWEL_SOUND.match(first) else "a"
 
 
 def _is_countable(noun: str) -> bool:
-    if noun in listed("count"):
+    if noun in listed("count") or noun in listed("mass_alone"):
         return True
     if noun in listed("mass") or noun in listed("singular") or lexicon.is_plural(noun) or lexicon.is_name(noun):
         return False
@@ -264,6 +312,8 @@ def _is_countable(noun: str) -> bool:
     if any(word):
         named = bool(word.noun) and len(noun) > 1 and not _is_adjective(noun)
         return named and not _ABSTRACT.fullmatch(noun) and lexicon.has_plural(noun)
+    if _ABSTRACT.fullmatch(noun) or noun.endswith(_LATIN):
+        return False
     # An unknown word goes by the noun that it ends in, as `smartwatch` does, and is otherwise left bare.
     ending = next((noun[at:] for at in range(3, len(noun) - 3) if look_up(noun[at:]).noun), "")
     return _is_countable(ending) if ending else _COUNTED.fullmatch(noun) is not None

@@ -49,6 +49,8 @@ def is_plural(word: str) -> bool:
         return False
     if (singular := look_up(word).noun) and singular != word:
         return True
+    if singular and has_plural(singular):
+        return False
     return len(word) > 3 and word.endswith("s") and not word.endswith(_SINGULAR_ENDINGS) and not is_name(word)
 
 
@@ -64,8 +66,12 @@ def past_participle(verb: str) -> str:
     return _verb_form(verb, 1) or _verb_form(verb, 0) or verb.removesuffix("e") + "ed"
 
 
+def third_person(verb: str) -> str:
+    return {"be": "is", "have": "has"}.get(verb) or _verb_form(verb, 3) or verb + "s"
+
+
 def _verb_form(verb: str, column: int) -> str:
-    """The columns are the past tense, the past participle where it differs, and the present participle."""
+    """The columns are the past tense, the past participle where it differs, the -ing form and the -s form."""
     return next((forms[column].partition("/")[0] for part, *forms in _rows("infl_lu", verb) if part == "verb"), "")
 
 

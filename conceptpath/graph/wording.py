@@ -8,15 +8,19 @@ from typing import NamedTuple
 from conceptpath.graph import grammar, lexicon, relations, terms
 from conceptpath.graph.grammar import Kind, Lean, Nominal, Words
 
+Subject = Callable[[Words], Nominal]
+Complement = Callable[[Words], str]
+
+_MODALS = ("can", "cannot", "could", "may", "might", "must", "should", "will")
 _IRREGULAR = {"is": "are", "was": "were", "has": "have", "does": "do"}
 
 
 class Frame(NamedTuple):
     """How a relation is said. The phrase suits a singular subject."""
 
-    subject: Callable[[Words], Nominal]
+    subject: Subject
     phrase: str
-    complement: Callable[[Words], str]
+    complement: Complement
 
 
 def clause(head: str, relation: str, tail: str, wordings: Mapping[str, str] | None = None) -> str:
@@ -28,20 +32,26 @@ def clause(head: str, relation: str, tail: str, wordings: Mapping[str, str] | No
 
 
 @lru_cache(lexicon.REMEMBERED)
-def _subject(concept: str, form: Callable[[Words], Nominal]) -> Nominal:
+def _subject(concept: str, form: Subject) -> Nominal:
     words = terms.literal(concept).split()
     return form(words) if words else Nominal("")
 
 
 @lru_cache(lexicon.REMEMBERED)
-def _complement(concept: str, form: Callable[[Words], str]) -> str:
+def _complement(concept: str, form: Complement) -> str:
     words = terms.literal(concept).split()
     return form(words) if words else ""
 
 
-_thing = partial(grammar.nominal, lean=Lean.THING)
-_either = partial(grammar.nominal, lean=Lean.EITHER)
-_action = partial(grammar.nominal, lean=Lean.ACTION)
+_thing: Subject = partial(grammar.nominal, lean=Lean.THING)
+_topic: Subject = partial(grammar.nominal, lean=Lean.TOPIC)
+_either: Subject = partial(grammar.nominal, lean=Lean.EITHER)
+_action: Subject = partial(grammar.nominal, lean=Lean.ACTION)
+
+
+def _deed(words: Words) -> Nominal:
+    """For relations between verbs alone, which the lexicon need not know."""
+    return Nominal(grammar.gerund(words))
 
 
 def _name(words: Words) -> Nominal:
@@ -52,14 +62,12 @@ def _mention(words: Words) -> Nominal:
     return Nominal(f"'{' '.join(words)}'")
 
 
-def _topic(words: Words) -> Nominal:
-    """For relations that join any parts of speech, where an adjective is best left alone."""
-    if len(words) == 1 and words[0] in lexicon.listed("adjectives"):
-        return _name(words)
-    return _name(words) if grammar.kind(words, Lean.EITHER) is Kind.PREDICATE else _either(words)
+def _term(words: Words) -> Nominal:
+    """A thing or an action, but an adjective is left alone: a pill `has size small`."""
+    return _name(words) if grammar.kind(words, Lean.TOPIC) is Kind.PREDICATE else _topic(words)
 
 
-def _text(form: Callable[[Words], Nominal]) -> Callable[[Words], str]:
+def _text(form: Subject) -> Complement:
     return lambda words: form(words).text
 
 
@@ -74,7 +82,10 @@ def _verb(words: Words, lean: Lean) -> str | None:
 
 
 def _ability(words: Words) -> str:
-    return _verb(words, Lean.ACTION) or grammar.infinitive(words)
+    # `can fun` and `can good friend` lack their verb, but an unknown word may well be one.
+    first = lexicon.look_up(words[0])
+    noun = not first.verb and (first.adj or (first.noun and len(words) == 1))
+    return _verb(words, Lean.ACTION) or (f"be {_quality(words)}" if noun else grammar.infinitive(words))
 
 
 def _wish(words: Words, lean: Lean = Lean.EITHER) -> str:
@@ -91,13 +102,9 @@ def _quality(words: Words) -> str:
 
 
 def _treatment(words: Words) -> str:
-    verb = lexicon.look_up(words[0]).verb
-    return grammar.passive(words) if verb == words[0] and verb not in lexicon.listed("adjectives") else _done(words)
-
-
-def _done(words: Words) -> str:
-    """A participle and what follows it. `found` and `ground` are verbs of their own too, and must stay as they are."""
-    return grammar.predicate(words)
+    # `found` and `ground` are verbs of their own too, so only a word that is no participle is made into one.
+    bare = lexicon.look_up(words[0]).verb == words[0] and words[0] not in lexicon.listed("participles")
+    return grammar.passive(words) if bare else grammar.predicate(words)
 
 
 def _class(words: Words) -> str:
@@ -112,26 +119,23 @@ def _category(words: Words) -> str:
     return grammar.category(words) if grammar.kind(words, Lean.THING) is not Kind.VERB else grammar.gerund(words)
 
 
-def _material(words: Words) -> str:
-    return " ".join(words)
-
-
 def _frames() -> dict[str, Frame]:
     thing, either, action, name, topic = map(_text, (_thing, _either, _action, _name, _topic))
     mention = _text(_mention)
-    plain = {
-        (_thing, thing): "CreatedBy HasA LocatedNear PartOf SymbolOf",
-        (_thing, either): "UsedFor NotUsedFor CreatedBy DefinedAs",
+    plain: dict[tuple[Subject, Complement], str] = {
+        (_thing, thing): "HasA LocatedNear PartOf SymbolOf",
+        (_thing, topic): "CreatedBy DefinedAs",
+        (_topic, either): "UsedFor NotUsedFor Causes ObstructedBy",
         (_thing, _ability): "CapableOf NotCapableOf",
         (_thing, _wish): "Desires NotDesires",
         (_thing, _treatment): "ReceivesAction",
-        (_thing, _material): "MadeOf",
-        (_topic, _quality): "HasProperty NotHasProperty",
-        (_either, either): "Causes ObstructedBy",
+        (_thing, name): "MadeOf",
+        (_term, _quality): "HasProperty NotHasProperty",
         (_action, either): "HasPrerequisite MotivatedByGoal HasSubevent",
         (_action, action): "Entails HasFirstSubevent HasLastSubevent",
-        (_action, _ability): "MannerOf",
-        (_topic, topic): "RelatedTo SimilarTo DistinctFrom",
+        (_deed, grammar.infinitive): "MannerOf",
+        (_topic, topic): "RelatedTo",
+        (_term, _OBJECT): "SimilarTo DistinctFrom",
         (_name, name): "Antonym ExternalURL",
         (_name, thing): "InstanceOf",
         (_mention, name): "HasContext",
@@ -143,7 +147,7 @@ def _frames() -> dict[str, Frame]:
         for relation in names.split()
     } | {
         "AtLocation": Frame(_thing, "is found", grammar.place),
-        "CausesDesire": Frame(_either, "makes you want", _urge),
+        "CausesDesire": Frame(_topic, "makes you want", _urge),
         "IsA": Frame(_thing, "is", _class),
         "dbpedia/capital": Frame(_name, "has as its capital", name),
         "dbpedia/field": Frame(_name, "is in the field of", name),
@@ -158,36 +162,56 @@ def _frames() -> dict[str, Frame]:
     }
 
 
+_OBJECT = _text(_term)
 _FRAMES = _frames()
-_OBJECT = _text(_topic)
 
 
 @lru_cache(4 * relations.MAX_RELATIONS)
 def _frame(relation: str, wording: str | None) -> Frame:
     phrase = " ".join((wording or "").lower().split())
-    if not phrase and relation in _FRAMES:
-        return _FRAMES[relation]
-    phrase = phrase or _spelt(relation)
+    if not phrase and (frame := _FRAMES.get(relations.standard_name(relation) or relation)):
+        return frame
+    # The object brings its own article.
+    phrase = re.sub(r" an?$", "", phrase) or _spelt(relation)
+    if re.fullmatch(r"(has|does not have) the \w+( \w+)?", phrase) and not _ends_in_preposition(phrase.split()):
+        return Frame(_term, phrase, _text(_name))
     if re.search(r"\b(kind|type|sort) of$", phrase):
-        return Frame(_topic, phrase, _category)
+        return Frame(_term, phrase, _category)
     if re.search(r"\b(can|cannot|(used|able|wants?|needs?|helps?|likes?|way) to)$", phrase):
-        return Frame(_topic, phrase, _ability)
-    return Frame(_topic, phrase, _OBJECT)
+        return Frame(_term, phrase, _ability)
+    return Frame(_term, phrase, _OBJECT)
 
 
 def _spelt(relation: str) -> str:
     """A relation's name as a verb phrase: `SoldBy` is `is sold by`, and `NotTreats` is `does not treat`."""
     words = relations.phrase(relation).split()
-    negation = ["not"] if relations.is_negative(relation) else []
-    words = words[len(negation) :]
-    if not words:
-        return relation.lower()
-    finite = _for_plural(" ".join(words)) != " ".join(words)
-    if words[0] == "is" or (not finite and words[-1] in lexicon.listed("prepositions") and words[0] != "can"):
-        return " ".join(["is", *negation, *words[words[0] == "is" :]])
-    if negation and finite:
-        return f"does not {_for_plural(' '.join(words))}"
-    return " ".join([*negation, *words])
+    if not (relations.is_negative(relation) and words[1:]):
+        return _affirmed(words) if words else relation
+    phrase = _affirmed(words[1:])
+    verb, _, rest = phrase.partition(" ")
+    if verb in ("is", "was", *_MODALS):
+        return f"{verb} not {rest}".strip().replace("can not", "cannot")
+    return f"does not {_for_plural(phrase)}"
+
+
+def _affirmed(words: Words) -> str:
+    first, text = words[0], " ".join(words)
+    word = lexicon.look_up(first)
+    if first == "has" and len(words) > 1 and not _ends_in_preposition(words):
+        attribute = lexicon.look_up(words[1])
+        return text if attribute.verb and not attribute.noun else f"has the {' '.join(words[1:])}"
+    if first in _MODALS or _for_plural(text) != text:
+        return text
+    if word.verb == first and words[-1] != "of" and (first in lexicon.listed("verbs") or not word.noun):
+        return " ".join([lexicon.third_person(first), *words[1:]])
+    if _ends_in_preposition(words):
+        role = words[-1] == "of" and word.noun and first not in ("part", "made")
+        return f"is {_thing(words[:-1]).text} of" if role else f"is {text}"
+    return f"has the {text}" if lexicon.look_up(words[-1]).noun else text
+
+
+def _ends_in_preposition(words: Words) -> bool:
+    return words[-1] in lexicon.listed("prepositions")
 
 
 @lru_cache(4 * relations.MAX_RELATIONS)
