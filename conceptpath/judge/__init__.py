@@ -1,0 +1,1 @@
+"""How likely a hop is to be true, and a path to be sound."""
