@@ -2,19 +2,22 @@
 
 import json
 import random
+import shutil
 from itertools import chain
 
 import pytest
 import torch
+from huggingface_hub import constants
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
 from conceptpath.base.errors import BadFile, ModelUnavailable, NewerFormat
+from conceptpath.models import encoder as encoder_module
 from conceptpath.models import loop
 from conceptpath.models.batches import Epochs, chunks_by_length
 from conceptpath.models.encoder import Encoder
 from conceptpath.models.folds import families, grouped_folds
 from conceptpath.models.labels import rows_for_labels
-from conceptpath.tasks import encoder as encoder_module
+from conceptpath.models.pretrained import PINS, WEIGHTS
 from conceptpath.tasks.entailment.nli import Example, NliModel, train_nli
 from conceptpath.tasks.folders import read_record
 from conceptpath.tasks.recipe import DEFAULT_ENCODER
@@ -72,12 +75,24 @@ def test_the_longest_input_fits_where_the_tokenizer_states_no_limit(family, tmp_
 
 
 def test_a_downloaded_model_needs_no_hub(embedded, capsys):
-    AutoTokenizer.from_pretrained(DEFAULT_ENCODER), AutoModelForSequenceClassification.from_pretrained(DEFAULT_ENCODER)
+    Encoder(DEFAULT_ENCODER, "cpu")
     story = embedded.file("story.txt", "Ann ate all the cake. The cake is untouched.")
     with served_folder(embedded.folder) as hub:
         result = embedded.run("story", "predict", "--data", story, HF_ENDPOINT=hub)
     assert "0 plausible" in result.stdout and not result.stderr
     assert "HTTP/1.1" not in capsys.readouterr().err  # The server logs each request there.
+
+
+@pytest.mark.parametrize("name", sorted({DEFAULT_ENCODER, *PINS}))
+def test_other_weights_under_a_pinned_name_are_refused(name, tiny_checkpoint, tmp_path, monkeypatch):
+    monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path))
+    snapshot = tmp_path / f"models--{name.replace('/', '--')}" / "snapshots" / PINS[name].revision
+    shutil.copytree(tiny_checkpoint, snapshot)
+    other = (snapshot / WEIGHTS).read_bytes()
+    for weights in (other, other[:1000]):
+        (snapshot / WEIGHTS).write_bytes(weights)
+        with pytest.raises(ModelUnavailable, match=f"not the published ones. Run `hf download {name} "):
+            Encoder(name, "cpu")
 
 
 def test_a_models_own_code_is_refused_without_a_prompt(tmp_path, monkeypatch):

@@ -1,26 +1,70 @@
 """Loading from the Hugging Face hub, or from a folder."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from huggingface_hub import try_to_load_from_cache
+from huggingface_hub import hf_hub_download, try_to_load_from_cache
 from huggingface_hub.errors import HFValidationError
+from safetensors import SafetensorError, safe_open
+from transformers import AutoConfig, AutoTokenizer
 from transformers.utils import logging
+from xxhash import xxh3_64_hexdigest
 
-FILES = ("config.json", "model.safetensors", "tokenizer.json", "tokenizer_config.json")
+WEIGHTS = "model.safetensors"
+FILES = ("config.json", WEIGHTS, "tokenizer.json", "tokenizer_config.json")
+
+
+class Pin(NamedTuple):
+    revision: str
+    digest: str
+
+
+# The models that defaults and ready adapters rest on. A later push to the hub must not change their answers.
+PINS = {
+    "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli": Pin("6f5cf0a2b59cabb106aca4c287eed12e357e90eb", "861e462c0fcdbec0"),
+    "MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli": Pin(
+        "b3546ea6b0346eb6f8d5d68b13c7dc6d0376b3d7", "310c5bd4745c43e9"
+    ),
+    "sentence-transformers/all-MiniLM-L6-v2": Pin("1110a243fdf4706b3f48f1d95db1a4f5529b4d41", "c71f26da65a3880e"),
+}
 
 
 def load_pretrained(kind: Any, name: str, **options: Any) -> Any:
     """`kind.from_pretrained`, quietly. A model's own code is never run, and a downloaded one needs no network."""
     logging.set_verbosity_error()
     logging.disable_progress_bar()
-    return kind.from_pretrained(name if Path(name).is_dir() else _downloaded(name), trust_remote_code=False, **options)
+    if Path(name).is_dir():
+        return kind.from_pretrained(name, trust_remote_code=False, **options)
+    pin = PINS.get(name)
+    if pin and kind not in (AutoConfig, AutoTokenizer):
+        _check_weights(name, pin)
+    revision = pin.revision if pin else "main"
+    return kind.from_pretrained(_downloaded(name, revision), revision=revision, trust_remote_code=False, **options)
 
 
-def _downloaded(name: str) -> str:
+def weights_digest(file: Path | str) -> str:
+    """Tells one model from another by its biases and norms, without reading the large matrices."""
+    with safe_open(file, "numpy") as weights:
+        names = [name for name in sorted(weights.keys()) if len(weights.get_slice(name).get_shape()) == 1]
+        return xxh3_64_hexdigest(b"".join(weights.get_tensor(name).tobytes() for name in names))
+
+
+def _check_weights(name: str, pin: Pin) -> None:
+    try:
+        intact = weights_digest(hf_hub_download(name, WEIGHTS, revision=pin.revision)) == pin.digest
+    except SafetensorError:
+        intact = False
+    if not intact:
+        raise OSError(
+            "its weights are damaged, or are not the published ones. "
+            f"Run `hf download {name} {WEIGHTS} --revision {pin.revision} --force-download`"
+        )
+
+
+def _downloaded(name: str, revision: str) -> str:
     # Every file is looked for, since a tokenizer that lacks its own loads without complaint, and is empty.
     try:
-        files = [try_to_load_from_cache(name, file) for file in FILES]
+        files = [try_to_load_from_cache(name, file, revision=revision) for file in FILES]
     except HFValidationError:
         raise OSError("it is neither a folder nor a name on the hub") from None
     # By its folder: given a name, the hub's client goes online even with `local_files_only`.
