@@ -1,5 +1,8 @@
 """Linear layers in 8-bit integers on ONNX Runtime: twice as fast as float32 on a CPU, at a quarter of the size."""
 
+import conceptpath.base  # noqa: F401  Turns telemetry off, which has to come before ONNX Runtime is imported.
+
+# isort: split
 import numpy as np
 import onnxruntime
 import torch
@@ -58,7 +61,7 @@ class Int8Linear:
         # One thread: cores are better used by decoding several batches side by side.
         options.intra_op_num_threads = 1
         options.enable_cpu_mem_arena = options.enable_mem_pattern = False
-        onnxruntime.disable_telemetry_events()
+        onnxruntime.disable_telemetry_events()  # For a program that imported it before ConceptPath.
         self._session = onnxruntime.InferenceSession(product.numpy().tobytes(), options, ["CPUExecutionProvider"])
 
     def __call__(self, inputs: Tensor) -> Tensor:
