@@ -95,8 +95,12 @@ def _confirmed(concepts: pa.Table, names: list[str], keys: list[str]) -> Iterato
 
 def _is_inflection(name: str, base: str) -> bool:
     """For the inflections that a lemma leaves alone: `larger`, `cpus`."""
-    plural = len(base) > 2 and name in (f"{base}s", f"{base}es") and not lexicon()(name)
-    return (plural or base in lexicon()(name).get("ADJ", ())) and not is_headword(name)
+    if " " in name or len(base) < 3 or not name.startswith(base[:-1]) or is_headword(name):
+        return False
+    if listed := lexicon()(name):
+        # What is also a verb gives a noun in -er: `slacker`, `cleaner`.
+        return base in listed.get("ADJ", ()) and not is_a(base, "VERB")
+    return name in (f"{base}s", f"{base}es") and not name.endswith(("is", "ss"))
 
 
 def _mere_forms(names: list[str], relations: list[str], assertions: Assertions) -> Iterator[tuple[int, int]]:

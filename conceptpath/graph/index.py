@@ -20,7 +20,7 @@ from conceptpath.graph.record import GraphRecord
 from conceptpath.graph.store import Reader
 from conceptpath.graph.tables import strings
 
-LAYOUT = 2
+LAYOUT = 3
 
 
 @dataclass(frozen=True)

@@ -47,7 +47,8 @@ class Bases(NamedTuple):
 def bases(name: str) -> Bases:
     if name in OWN_MEANINGS:
         return Bases(name, name)
-    words = INNER_HYPHEN.sub(" ", unaccented(name)).split()
+    plain = unaccented(name)
+    words = (INNER_HYPHEN.sub(" ", plain) if "-" in plain else plain).split()
     if len(words) == 1:
         singular = _singular(words[0])
         return Bases(singular, singular if singular in OWN_MEANINGS else _infinitive(singular))
@@ -62,13 +63,18 @@ def unaccented(name: str) -> str:
     return unicodedata.normalize("NFC", ACCENTS.sub("", unicodedata.normalize("NFD", name)))
 
 
+def american(name: str) -> str:
+    for british, spelling in RESPELLINGS:
+        name = british.sub(spelling, name)
+    return name
+
+
 def respelt(name: str) -> str:
     """The same for `back yard` and `backyard`, and for `colour` and `color`."""
-    for british, american in RESPELLINGS:
-        name = british.sub(american, name)
-    return name.replace(" ", "")
+    return american(name).replace(" ", "")
 
 
+@lru_cache(1 << 17)
 def is_headword(word: str) -> bool:
     """Whether the word has an entry of its own in a dictionary, which `larger` and `mice` have not."""
     return word in OWN_MEANINGS or any(word in listed for listed in lexicon()(word).values())

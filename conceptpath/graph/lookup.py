@@ -13,6 +13,7 @@ from conceptpath.base.hashing import text_hash
 from conceptpath.graph.index import Index
 from conceptpath.graph.inflection import bases, is_headword, respelt, unaccented
 from conceptpath.graph.terms import lemma, literal, normal, unaddressed
+from conceptpath.graph.vocabulary import is_listed
 
 
 class Match(NamedTuple):
@@ -57,7 +58,7 @@ class Lookup:
             return match or self._aliased(name)
         if (concept := self.exact(normalized)) is not None:
             return Match(concept, "normalized", self.forms(concept))
-        return self._inflected(normalized) or self._aliased(name) or self._aliased(normalized)
+        return self._inflected(normalized) or self._aliased(normalized)
 
     def forms(self, concept: int) -> list[int]:
         others, form = [], concept
@@ -97,29 +98,37 @@ class Lookup:
         return self._closest(name, found)
 
     def _aliased(self, name: str) -> Match | None:
-        """Through a FormOf row. A word of its own is never another's form, though it may be another spelling."""
-        if not (found := _under(lemma(name), *self._aliases)):
-            return None
-        singular, verb = bases(name)
-        if is_headword(singular) or is_headword(verb):
-            found = [form for form in found if respelt(bases(self.name(form)).singular) == respelt(singular)]
-        return self._closest(name, found)
+        """Through a FormOf row."""
+        found = _under(lemma(name), *self._aliases)
+        return self._closest(name, [form for form in found if _may_mean(name, self.name(form))]) if found else None
 
     def _closest(self, name: str, found: list[int]) -> Match | None:
         if not found:
             return None
         plain = unaccented(name)
-        spellings = {form: unaccented(self.name(form)) for form in found}
-        best = max(
-            found,
-            key=lambda form: (spellings[form] == plain, Prefix.similarity(plain, spellings[form]), self.degree(form)),
-        )
-        return Match(best, "normalized" if spellings[best] == plain else "lemma", self.forms(best))
+        if len(found) > 1:
+            found.sort(key=lambda form: self._likeness(plain, form), reverse=True)
+        best = found[0]
+        return Match(best, "normalized" if unaccented(self.name(best)) == plain else "lemma", self.forms(best))
+
+    def _likeness(self, plain: str, concept: int) -> tuple[bool, int, int]:
+        spelling = unaccented(self.name(concept))
+        return spelling == plain, Prefix.similarity(plain, spelling), self.degree(concept)
 
     def _starting_with(self, prefix: str) -> tuple[int, int]:
         concepts = range(self._count)
         first = bisect_left(concepts, prefix, key=self.name)
         return first, bisect_left(concepts, prefix + "\U0010ffff", first, key=self.name)
+
+
+def _may_mean(name: str, concept: str) -> bool:
+    """Whether to believe a FormOf row. A word of today's English is no old spelling of another: `paean`, `pan`."""
+    singular, verb = bases(name)
+    if not (is_headword(singular) or is_headword(verb)) and (
+        name.startswith(concept[: max(3, len(concept) - 2)]) or not is_listed(name)
+    ):
+        return True
+    return respelt(singular) == respelt(bases(concept).singular)
 
 
 def _under(key: str, hashes: memoryview, concepts: memoryview) -> list[int]:

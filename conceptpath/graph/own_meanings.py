@@ -35,6 +35,7 @@ _ADJECTIVES = """
     wasted wicked willing
 """
 _OTHERS = """
+    alms hans jesus
     ani attaché chargé conté could curé dikê düne exposé graffiti lamé liège mandé maté might ova passé pence piqué
     préposition pâté rosé résumé réunion saké sera should slew stole tori would
 """

@@ -63,8 +63,12 @@ def literal(text: str) -> str:
 
 def normal(name: str) -> str:
     """ConceptNet's normal form of a literal name: no punctuation, no articles, no leading `to`."""
-    words = PUNCTUATION.sub(" ", INVISIBLE.sub("", name)).split()
-    kept = [word for place, word in enumerate(words) if word not in ARTICLES or not _is_article(words, place)]
+    words = name.split()
+    if not "".join(words).isalnum():
+        words = PUNCTUATION.sub(" ", INVISIBLE.sub("", name)).split()
+    kept = words
+    if not ARTICLES.isdisjoint(words):
+        kept = [word for place, word in enumerate(words) if word not in ARTICLES or not _is_article(words, place)]
     return " ".join((kept[1:] if kept[:1] == ["to"] else kept) or words)
 
 
