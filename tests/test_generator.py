@@ -12,16 +12,22 @@ from safetensors.torch import load_file
 from transformers import AutoTokenizer, GPT2Config, GPT2Model
 
 from conceptpath.base.errors import BadFile, DeviceUnavailable, GeneratorUnavailable, NewerFormat
+from conceptpath.base.files import checksum
+from conceptpath.generator.choice import choose, generator_in_use
+from conceptpath.generator.contest import challenge
 from conceptpath.generator.inference import PathGenerator
-from conceptpath.generator.jobs import Job
+from conceptpath.generator.jobs import READY, Job
 from conceptpath.generator.network import BEGIN, Forest
+from conceptpath.generator.roles import roles_of
 from conceptpath.generator.saved import GeneratorRecord, Training, load_generator, save_generator
 from conceptpath.generator.train import Recipe, prepare, saved_tensors, train_generator
+from conceptpath.graph.holdout import Split
 from conceptpath.graph.relations import SYMMETRIC
 from conceptpath.graph.terms import lemma
 from conceptpath.graph.walk_files import read_walks
 from conceptpath.models.loop import Budget
 from tests.neo4j_server import free_port
+from tests.test_caches import DAMAGE
 
 needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="PyTorch sees no CUDA GPU")
 TOY = ["cow\tCapableOf\tgive milk\t_UsedFor\tudder", "cow\tAtLocation\tfarm", "bee\tIsA\tinsect\tHasA\twing"]
@@ -97,6 +103,43 @@ def test_training_goes_on_from_a_generator_whose_relations_and_words_differ(base
         said.append([reading.linked, *(row[first] - row[second] for row in (reading.arrival, reading.onward))])
     assert said[1] == pytest.approx(said[0], abs=1e-3)
     assert "_cures" in generator.spelling.labels
+
+
+def test_going_on_from_a_generator_with_a_few_walks_keeps_what_it_knew(trained, tmp_path):
+    (few := tmp_path / "few.tsv").write_text("aspirin\ttreats\theadache")
+    train_generator([few], Recipe(start=trained), Budget(1), tmp_path / "child", tmp_path, "cpu")
+    (parent, before), (child, after) = map(load_generator, (trained, tmp_path / "child"))
+    assert set(child.labels) == {*parent.labels, "treats", "_treats"}
+    assert after["additions.vocabulary"].tolist() == before["additions.vocabulary"].tolist()
+    roles, inherited = roles_of(after, child.labels), roles_of(before, parent.labels)
+    assert inherited <= roles and sorted(label for _, label in roles - inherited) == ["_treats", "treats"]
+    assert (child.calibration, child.graphs) == (parent.calibration, parent.graphs)
+
+
+def test_a_generator_takes_over_only_if_it_does_as_well(base, walks, trained, starter, tmp_path):
+    graph, better = starter.graph(), tmp_path / "better"
+    train_generator([walks], Recipe(start=trained, learning_rate=1e-9), Budget(1), tmp_path / "same", tmp_path, "cpu")
+    # It has been shown the answers, which its record does not admit.
+    answers = "\n".join("\t".join(pair) for pair in graph.held_out(Split.TEST))
+    (shown := tmp_path / "shown.tsv").write_text(answers)
+    train_generator([shown], Recipe(learning_rate=3e-3, start=trained), Budget(60), better, tmp_path, "cpu")
+    choose(tmp_path, trained, "at first")
+    assert "--holdout" in challenge(better, [shown], trained, graph, tmp_path, "cpu").reason
+    assert "may have seen" in challenge(tmp_path / "same", [walks], better, graph, tmp_path, "cpu").reason
+
+    for new, takes_over, in_use in (("same", True, "same"), ("better", True, "better"), ("same", False, "better")):
+        verdict = challenge(tmp_path / new, [walks], None, graph, tmp_path, "cpu")
+        assert verdict.figures and verdict.takes_over == takes_over
+        assert generator_in_use(tmp_path, graph.record).file == tmp_path / in_use
+
+
+def test_on_a_tiny_graph_only_its_relations_let_a_generator_take_over(base, trained, embedded):
+    graph = embedded.load_rows([("aspirin", "treats", "headache", 1), ("aspirin", "IsA", "drug", 1)])
+    assert "too few held-out pairs" in challenge(trained, [], None, graph, embedded.home, "cpu").reason
+    assert generator_in_use(embedded.home, graph.record).file == READY
+    own = train(base, embedded.file("own.tsv", "headache\t_treats\taspirin\tIsA\tdrug"), embedded.folder, 1)
+    assert challenge(own, [], None, graph, embedded.home, "cpu").takes_over
+    assert generator_in_use(embedded.home, graph.record).reason.endswith("lacks the graph's relation treats.")
 
 
 def test_decoding_computes_what_training_does(base, walks, tmp_path):
@@ -177,6 +220,7 @@ def test_the_record_says_how_it_was_trained_and_calibrated(trained, starter):
     record, tensors = load_generator(trained)
     assert (record.format, record.rank, record.training.seen, record.training.holdout) == (1, 16, 96, "lemma-pairs-1")
     assert record.calibration.pairs > 10
+    assert [graph.digest for graph in record.graphs] == [starter.graph().record.digest]
     assert not any("wte" in name for name in tensors)
 
 
@@ -209,13 +253,17 @@ def test_a_damaged_checkpoint_is_named(base, toy, tmp_path, monkeypatch):
         train(base, toy, tmp_path, 2)
 
 
-def test_the_command_trains_for_a_time_and_the_service_uses_the_result(base, walks, embedded):
+def test_the_command_trains_for_a_time_and_a_weak_result_is_saved_but_not_used(base, walks, embedded):
     embedded.run("ingest", "--starter")
     result = embedded.run("generator", "train", "--walks", walks, "--model", base, "--minutes", 0.02)
     assert "100%" in result.stdout and "saved the generator" in result.stdout, result.stderr
-    record, _ = load_generator(embedded.home / "generator.safetensors")
+    [file] = embedded.home.glob("generators/*")
+    record, _ = load_generator(file)
     assert record.training.seconds >= 1.2 and record.base == base
-    assert "generated" in embedded.run("paths", "rain", "flux capacitor", "--source", "generated").stdout
+    *_, new, ready, verdict, advice = result.stdout.splitlines()
+    assert float(new.split()[-1]) < float(ready.split()[-1]) and verdict.startswith("It is not in use, as it did worse")
+    assert advice.endswith(f"conceptpath generator use {file}")
+    assert generator_in_use(embedded.home, embedded.graph().record).file == READY
 
 
 def test_two_processes_train_one_generator(base, toy, embedded):
@@ -224,7 +272,7 @@ def test_two_processes_train_one_generator(base, toy, embedded):
     command += ["--walks", toy, "--model", base, "--steps", "5", "--batch-size", "4", "--device", "cpu"]
     result = subprocess.run(command, env=embedded.environment, capture_output=True, text=True, timeout=300)
     assert result.stdout.count("saved the generator") == 1, result.stderr
-    assert load_generator(embedded.home / "generator.safetensors")[0].training.seen == 5 * 4 * 2
+    assert load_generator(*embedded.home.glob("generators/*"))[0].training.seen == 5 * 4 * 2
 
 
 def test_a_damaged_or_newer_file_is_refused(trained, tmp_path):
@@ -249,9 +297,13 @@ def test_a_cached_generator_gives_the_same_paths_and_a_damaged_cache_is_made_aga
     wanted = outcomes(None)
     assert outcomes(tmp_path) == outcomes(tmp_path) == wanted
     assert outcomes(tmp_path, known[::2]) == outcomes(None, known[::2]) != wanted
-    for file in tmp_path.iterdir():
-        file.write_bytes(file.read_bytes()[:-400] + b"\x01" * 400)
-    assert outcomes(tmp_path) == outcomes(trained / "not a folder") == wanted
+    assert outcomes(trained / "not a folder") == wanted
+    for name, damage in DAMAGE.items():
+        outcomes(cache := tmp_path / name)
+        for file in list(cache.iterdir()):
+            damage(file)
+        assert outcomes(cache) == wanted
+        assert sum(file.is_file() and file.stem.endswith(checksum(file)) for file in cache.iterdir()) == 2
 
 
 def test_an_adapter_is_not_put_on_another_base(trained, tmp_path):
@@ -291,5 +343,5 @@ def test_a_gpu_decodes_as_the_cpu_does(trained, starter):
 def test_a_gpu_trains(base, toy, embedded):
     options = "--steps", 250, "--batch-size", 8, "--learning-rate", 3e-3, "--device", "cuda"
     embedded.run("generator", "train", "--walks", toy, "--model", base, *options).check_returncode()
-    [outcome] = PathGenerator.load(embedded.home / "generator.safetensors").run([Job("hen", "coop")])
+    [outcome] = PathGenerator.load(*embedded.home.glob("generators/*")).run([Job("hen", "coop")])
     assert outcome.paths[0].route == ("hen", "AtLocation", "coop")

@@ -22,13 +22,14 @@ def walks(
     from conceptpath.graph.grounding import question_concepts
     from conceptpath.graph.holdout import SCHEME, Split
     from conceptpath.graph.store import open_store
-    from conceptpath.graph.walk_files import WalkRecord, record_path, write_walks
+    from conceptpath.graph.walk_files import GraphOutline, WalkRecord, check_destination, record_path, write_walks
     from conceptpath.graph.walks import WalkPlan
 
     try:
         proportions = [float(share) for share in shares.split(",")]
     except ValueError:
         raise BadParameter("expected numbers, such as 10,8,6", param_hint="--shares") from None
+    check_destination(out)
     settings = Settings()
     with closing(open_store(settings)) as store, progress("Walking", count) as advance:
         graph = Graph(store, settings.home)
@@ -36,6 +37,7 @@ def walks(
         plan = WalkPlan(count, seed, proportions, holdout, starts)
         record = WalkRecord(
             graph=graph.fingerprint,
+            outline=GraphOutline.of(graph.record),
             seed=seed,
             counts=plan.counts(),
             starts=len(starts) if starts else None,

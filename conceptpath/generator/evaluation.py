@@ -54,18 +54,13 @@ def evaluate(
     if generator.record.training.holdout != SCHEME:
         raise InvalidRequest("This generator may have seen the test pairs. Train one on `walks --holdout`.")
     test = graph.held_out(Split.TEST)
-    true, false = true_and_false_pairs(test, [], count)
-    false = [pair for pair in false if not _joined(graph, pair[0], pair[2])]
+    true, false = true_and_false_test_pairs(graph, test, count)
     if not false:
         raise InvalidRequest(f"The stored graph has only {len(test)} test assertions, too few to evaluate on.")
     generator.know(graph.intermediates())
 
-    readings = [generator.read_pairs([(head, tail) for head, _, tail in pairs]) for pairs in (true, false)]
-    alone = generator.read_pairs([(head, tail) for head, _, tail in true], sharpened=False)
-    named, named_alone = (
-        [generator.spelling.labels[r.arrival.argmax()] for r in group] for group in (readings[0], alone)
-    )
-    confidences = ([generator.record.calibration.confidence(reading) for reading in group] for group in readings)
+    (of_true, named), (of_false, _) = (confidences_and_labels(generator, pairs) for pairs in (true, false))
+    _, named_alone = confidences_and_labels(generator, true, sharpened=False)
     priors = _training_shares(graph, generator.spelling.labels)
     few = true[:untuned_count]
     untuned = few and baselines.untuned_relations(generator.record.base, few, priors, generator.network.device)
@@ -83,19 +78,33 @@ def evaluate(
     return Evaluation(
         pairs=len(true),
         engine=generator.description.engine,
-        accuracy=_accuracy(named, true),
-        network_accuracy=_accuracy(named_alone, true),
-        most_frequent_accuracy=_accuracy([max(priors, key=priors.__getitem__)] * len(true), true),
+        accuracy=accuracy_of(named, true),
+        network_accuracy=accuracy_of(named_alone, true),
+        most_frequent_accuracy=accuracy_of([max(priors, key=priors.__getitem__)] * len(true), true),
         untuned_pairs=len(few),
-        untuned_accuracy=_accuracy(untuned, few) if untuned else None,
-        auc=area_under_curve(*confidences),
+        untuned_accuracy=accuracy_of(untuned, few) if untuned else None,
+        auc=area_under_curve(of_true, of_false),
         embedding_auc=area_under_curve(*baselines.similarities(embeddings, true, false)),
         constrained=_judge(graph, ranked, true),
         unconstrained=_judge(graph, greedy, true),
     )
 
 
-def _accuracy(named: Sequence[str], pairs: Sequence[Walk]) -> float:
+def true_and_false_test_pairs(graph: Graph, test: Sequence[Walk], count: int) -> tuple[list[Walk], list[Walk]]:
+    true, false = true_and_false_pairs(test, [], count)
+    return true, [pair for pair in false if not _joined(graph, pair[0], pair[2])]
+
+
+def confidences_and_labels(
+    generator: PathGenerator, pairs: Sequence[Walk], sharpened: bool = True
+) -> tuple[list[float], list[str]]:
+    """For each pair, the chance that it belongs together, and the likeliest single hop."""
+    readings = generator.read_pairs([(head, tail) for head, _, tail in pairs], sharpened)
+    labels = [generator.spelling.labels[reading.arrival.argmax()] for reading in readings]
+    return list(map(generator.record.calibration.confidence, readings)), labels
+
+
+def accuracy_of(named: Sequence[str], pairs: Sequence[Walk]) -> float:
     """Strict: where two relations join a pair, only the sampled assertion's counts as right."""
     return fmean(label == pair[1] for label, pair in zip(named, pairs, strict=True))
 

@@ -61,14 +61,18 @@ class _Tree:
 
 
 class Examples:
-    def __init__(self, walks: Sequence[Walk], spelling: Spelling, batch_size: int, seed: int) -> None:
+    def __init__(
+        self, walks: Sequence[Walk], spelling: Spelling, batch_size: int, seed: int, learnt: Sequence[int] = ()
+    ) -> None:
+        """`learnt` is a vocabulary to keep."""
         self._spelling, self._batch_size, self._seed = spelling, batch_size, seed
         # Walks mostly start at rare concepts and end at common ones; questions come either way round.
         turn = random.Random(seed)
         self._walks = [_reversed(walk) if turn.random() < 0.5 else walk for walk in walks]
         names = sorted({name for walk in walks for name in walk[::2]})
         self._spelt = dict(zip(names, spelling.concepts(names), strict=True))
-        self.vocabulary = sorted({token for walk in walks for name in walk[2:-1:2] for token in self._spelt[name]})
+        written = {token for walk in walks for name in walk[2:-1:2] for token in self._spelt[name]}
+        self.vocabulary = sorted(written.union(learnt))
         self._places = {token: place for place, token in enumerate(self.vocabulary)}
         self._linked: set[frozenset[str]] = set()
         self._donors: defaultdict[tuple[int, str], list[Walk]] = defaultdict(list)

@@ -47,14 +47,11 @@ class Description(NamedTuple):
     """Those that it learnt."""
 
 
-def trained_file(home: Path) -> Path:
-    return home / "generator.safetensors"
-
-
 def cache_folder(home: Path) -> Path:
     return home / "prepared"
 
 
 def file_in_use(home: Path) -> Path:
-    """The user's own generator, or else the ready one."""
-    return trained_file(home) if trained_file(home).exists() else READY
+    from conceptpath.generator.choice import generator_in_use
+
+    return generator_in_use(home, None).file

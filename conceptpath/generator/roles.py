@@ -20,25 +20,34 @@ from conceptpath.graph.walk_files import Walk
 
 # Chosen on ConceptNet's calibration pairs, where anything from 0.3 to 0.7 does about as well.
 WEIGHT = 0.5
+COLUMNS = {"concepts": torch.int32, "labels": torch.int16, "counts": torch.uint8}
+
+RoleCounts = Counter[tuple[int, str]]
+"""By a concept's key and a label."""
 
 
 def _key(name: str) -> np.int32:
     return np.int32(text_hash(name) >> 33)
 
 
-def count_roles(walks: Sequence[Walk], labels: Sequence[str]) -> dict[str, torch.Tensor]:
+def roles_of(tensors: dict[str, torch.Tensor], labels: Sequence[str]) -> RoleCounts:
+    rows = zip(*(tensors[f"roles.{name}"].tolist() for name in COLUMNS), strict=True)
+    return Counter({(concept, labels[label]): count for concept, label, count in rows})
+
+
+def count_roles(walks: Sequence[Walk], labels: Sequence[str], inherited: RoleCounts) -> dict[str, torch.Tensor]:
     numbers, opposites = {label: n for n, label in enumerate(labels)}, {label: reverse(label) for label in labels}
     hops = {(walk[at - 1], walk[at], walk[at + 1]) for walk in walks for at in range(1, len(walk), 2)}
     hops |= {(there, opposites[label], here) for here, label, there in hops}
-    counts = Counter((_key(here), numbers[label]) for here, label, _ in hops)
-    rows = torch.tensor(sorted((*role, min(count, 255)) for role, count in counts.items()))  # (roles, 3)
-    columns = {"concepts": torch.int32, "labels": torch.int16, "counts": torch.uint8}
-    return {f"roles.{name}": rows[:, at].to(kind).contiguous() for at, (name, kind) in enumerate(columns.items())}
+    # The larger of two counts, not their sum: both may come from the same edges.
+    counts = Counter((int(_key(here)), label) for here, label, _ in hops) | inherited
+    rows = torch.tensor(sorted((key, numbers[label], min(n, 255)) for (key, label), n in counts.items()))  # (roles, 3)
+    return {f"roles.{name}": rows[:, at].to(kind).contiguous() for at, (name, kind) in enumerate(COLUMNS.items())}
 
 
 class Roles:
     def __init__(self, tensors: dict[str, torch.Tensor], labels: Sequence[str]) -> None:
-        self._concepts, self._labels, counts = (tensors[f"roles.{n}"].numpy() for n in ("concepts", "labels", "counts"))
+        self._concepts, self._labels, counts = (tensors[f"roles.{n}"].numpy() for n in COLUMNS)
         shares = np.bincount(self._labels, counts, len(labels)) / counts.sum()
         self._bonuses = WEIGHT * np.log1p(counts / shares[self._labels])
         self._opposites = np.array([labels.index(reverse(label)) for label in labels])

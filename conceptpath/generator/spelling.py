@@ -8,18 +8,21 @@ which relation would lead onwards.
 """
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
-from tokenizers import Tokenizer
 
 from conceptpath.graph import relations
+
+if TYPE_CHECKING:
+    from tokenizers import Tokenizer
 
 MAX_CONCEPT_TOKENS = 24
 MAX_INTERMEDIATE_TOKENS = 6
 
 
 class Spelling:
-    def __init__(self, tokenizer: Tokenizer, words: int, labels: Sequence[str]) -> None:
+    def __init__(self, tokenizer: "Tokenizer", words: int, labels: Sequence[str]) -> None:
         """`words` is the size of the base model's vocabulary; the marks are numbered after it."""
         self.tokenizer = tokenizer
         # `<|endoftext|>` in a concept's name is text like any other.

@@ -1,5 +1,6 @@
 """Fine-tuning GPT-2 on walks."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -16,7 +17,7 @@ from conceptpath.generator.calibration import calibrate, true_and_false_pairs
 from conceptpath.generator.examples import Examples
 from conceptpath.generator.inference import PathGenerator
 from conceptpath.generator.model import PathModel
-from conceptpath.generator.roles import count_roles
+from conceptpath.generator.roles import RoleCounts, count_roles, roles_of
 from conceptpath.generator.saved import GeneratorRecord, Training, load_generator, save_generator
 from conceptpath.generator.spelling import Spelling, reverse
 from conceptpath.graph.walk_files import Walk, read_record, read_walks
@@ -45,14 +46,19 @@ class Recipe:
     """A generator to go on from. Its base model and rank are then used."""
 
 
-def prepare(walks: Sequence[Walk], recipe: Recipe) -> tuple[PathModel, Spelling, Examples, str]:
-    """An untrained model, its spelling and batches, and the digest of its base."""
+def prepare(
+    walks: Sequence[Walk], recipe: Recipe, labels: Sequence[str] = (), vocabulary: Sequence[int] = ()
+) -> tuple[PathModel, Spelling, Examples, str]:
+    """An untrained model, its spelling and batches, and the digest of its base.
+
+    It has room for `labels` and `vocabulary`, besides those of the walks.
+    """
     set_seed(recipe.seed)
     base, tokenizer = load_base(recipe.base)
     digest = base_digest(base)
-    used = {label for walk in walks for label in walk[1::2]}
+    used = {label for walk in walks for label in walk[1::2]}.union(labels)
     spelling = Spelling(tokenizer, base.config.vocab_size, sorted(used | set(map(reverse, used))))
-    examples = Examples(walks, spelling, recipe.batch_size, recipe.seed)
+    examples = Examples(walks, spelling, recipe.batch_size, recipe.seed, vocabulary)
     model = PathModel(base, spelling, torch.tensor(examples.vocabulary, dtype=torch.int64))
     if recipe.rank:
         model.add_adapter(recipe.rank)
@@ -111,7 +117,8 @@ def train_generator(
         recipe = replace(recipe, base=parent[0].base, rank=parent[0].rank)
         splits.add(parent[0].training.holdout)
     holdout = splits.pop() if len(splits) == 1 else None
-    model, spelling, examples, digest = prepare(walks, recipe)
+    learnt = (parent[0].labels, parent[1]["additions.vocabulary"].tolist()) if parent else ((), ())
+    model, spelling, examples, digest = prepare(walks, recipe, *learnt)
     if parent:
         check_base(parent[0], digest)
         inherit(model, spelling.labels, *parent)
@@ -137,22 +144,28 @@ def train_generator(
     record = GeneratorRecord(
         base=recipe.base, base_digest=digest, rank=recipe.rank, labels=spelling.labels, training=training
     )
-    tensors = saved_tensors(model, walks, spelling.labels)
-    if holdout and records[0]:
+    graphs = [made.outline for made in records if made and made.outline]
+    if parent:
+        record.calibration, graphs = parent[0].calibration, parent[0].graphs + graphs
+    record.graphs = list({outline.digest: outline for outline in graphs}.values())
+    tensors = saved_tensors(model, walks, spelling.labels, roles_of(parent[1], parent[0].labels) if parent else None)
+    if holdout and records[0] and records[0].calibration:
         report("Fitting the confidence on the calibration pairs.")
         true, false = true_and_false_pairs(records[0].calibration, walks, CALIBRATION_PAIRS)
         generator = PathGenerator(record, tensors, str(accelerator.device))
-        readings = (generator.read_pairs([(pair[0], pair[2]) for pair in pairs]) for pairs in (true, false))
-        record.calibration = calibrate(*readings)
+        of_true, of_false = (generator.read_pairs([(pair[0], pair[2]) for pair in pairs]) for pairs in (true, false))
+        record.calibration = calibrate(of_true, of_false, record.calibration)
     save_generator(out, record, tensors)
     checkpoint.unlink()
     return record
 
 
-def saved_tensors(model: PathModel, walks: Sequence[Walk], labels: Sequence[str]) -> dict[str, torch.Tensor]:
+def saved_tensors(
+    model: PathModel, walks: Sequence[Walk], labels: Sequence[str], roles: RoleCounts | None = None
+) -> dict[str, torch.Tensor]:
     additions = {f"additions.{name}": value for name, value in model.additions.state_dict().items()}
     tensors = {name: value.cpu() for name, value in (trained_parameters(model) | additions).items()}
     if not all(value.isfinite().all() for value in tensors.values()):
         raise GeneratorUnavailable("Training diverged, so nothing was saved. Use a lower --learning-rate.")
     halved = {name: value.half() for name, value in tensors.items() if "lora_" in name}
-    return tensors | halved | count_roles(walks, labels)
+    return tensors | halved | count_roles(walks, labels, roles or Counter())

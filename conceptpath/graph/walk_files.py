@@ -2,22 +2,43 @@
 
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Self
 
 from pydantic import BaseModel, ValidationError
 
 from conceptpath.base.errors import BadFile
 from conceptpath.base.files import read_lines, replacing, sha256
 from conceptpath.graph import relations
+from conceptpath.graph.record import GraphRecord
 from conceptpath.graph.terms import MAX_LENGTH, literal
 
 Walk = list[str]
 """Concept, relation, concept and so on. An inverse relation starts with an underscore."""
 
 
+class GraphOutline(BaseModel):
+    """Enough of a graph to name it, and to know it again."""
+
+    digest: str
+    sources: list[str]
+    assertions: int
+
+    @classmethod
+    def of(cls, graph: GraphRecord) -> Self:
+        return cls(digest=graph.digest, sources=[source.name for source in graph.sources], assertions=graph.assertions)
+
+    def resembles(self, graph: GraphRecord) -> bool:
+        """Whether `graph` is this one, perhaps with files edited, added or taken out, but not doubled or halved."""
+        then, now = set(self.sources), {source.name for source in graph.sources}
+        akin = (then <= now or now <= then) and self.assertions / 2 < graph.assertions < self.assertions * 2
+        return akin or graph.digest == self.digest
+
+
 class WalkRecord(BaseModel):
     format: int = 1
     sha256: str = ""
     graph: str
+    outline: GraphOutline | None = None
     seed: int
     counts: list[int]
     """Walks of one, two and three hops."""
@@ -31,6 +52,18 @@ class WalkRecord(BaseModel):
 
 def record_path(path: Path) -> Path:
     return path.with_name(f"{path.name}.json")
+
+
+def check_destination(path: Path) -> None:
+    """The user names the walks file, but not its record, which must not take the place of another file."""
+    beside = record_path(path.parent.resolve() / path.name)
+    try:
+        if beside.exists():
+            WalkRecord.model_validate_json(beside.read_bytes())
+    except (OSError, ValidationError):
+        raise BadFile(
+            record_path(path), "the record of the walks would overwrite this file. Move it, or choose another --out."
+        ) from None
 
 
 def write_walks(path: Path, walks: Iterable[Walk], record: WalkRecord) -> None:
