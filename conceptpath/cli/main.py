@@ -2,11 +2,13 @@
 
 import gc
 import sys
+from typing import Annotated
 
 import typer
 
 from conceptpath.base.errors import ConceptPathError
 from conceptpath.cli import dialogue, entailment, generator, ingest, paths, qa, serve, story, walks
+from conceptpath.cli.overwriting import protect_inputs
 
 app = typer.Typer(
     help="Ask how two everyday concepts are connected.",
@@ -24,6 +26,24 @@ app.add_typer(qa.app, name="qa")
 app.add_typer(dialogue.app, name="dialogue")
 app.add_typer(story.app, name="story")
 app.add_typer(entailment.app, name="nli")
+protect_inputs(app)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        typer.echo(f"conceptpath {version('conceptpath')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", help="Show the version and exit.", callback=_show_version, is_eager=True)
+    ] = False,
+) -> None:
+    pass
 
 
 def main() -> None:

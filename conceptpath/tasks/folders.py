@@ -16,21 +16,10 @@ from conceptpath.base.errors import BadFile, check_format, first_line
 from conceptpath.base.files import checksum, sync
 from conceptpath.models.checkpoints import Position
 from conceptpath.tasks.recipe import Recipe
+from conceptpath.tasks.records import FORMAT, RECORD, ModelRecord
 from conceptpath.tasks.tuning import TaskModel, Tuning
 
-FORMAT = 1
-RECORD, OWN_WEIGHTS, CURVE = "conceptpath.json", "task.safetensors", "curve.png"
-
-
-class ModelRecord(BaseModel):
-    format: int = FORMAT
-    task: str
-    recipe: dict[str, Any]
-    settings: dict[str, Any]
-    metrics: dict[str, Any]
-    training: dict[str, Any]
-    files: dict[str, str]
-    """The checksum of every other file."""
+OWN_WEIGHTS, CURVE = "task.safetensors", "curve.png"
 
 
 def check_destination(folder: Path) -> None:
