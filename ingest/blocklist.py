@@ -15,18 +15,21 @@ from conceptpath.base.prose import without_list_mark
 from conceptpath.base.tables import SEPARATORS
 from conceptpath.graph.tables import strings
 from conceptpath.graph.terms import literal
-from conceptpath.graph.word_lists import Phrases, slurs, words_of
+from conceptpath.graph.word_lists import SLURS, Phrases, holds_slur, words_of
 
 
 class Blocklist:
     """Blocks a concept that holds a slur or a listed word or phrase as whole words, or its plural."""
 
     def __init__(self, files: Sequence[Path]) -> None:
-        self._terms = Phrases([*slurs(), *(term for file in files for term in _read_terms(file))])
-        self.digest = f"{text_hash(str(sorted(self._terms.listed))):016x}"
+        self._terms = Phrases(term for file in files for term in _read_terms(file))
+        self.digest = f"{text_hash(str(sorted(SLURS.listed | self._terms.listed))):016x}"
 
     def blocks(self, names: pa.Array) -> NDArray[np.bool_]:
-        return np.fromiter(map(self._terms.found_in, map(words_of, strings(names))), bool, len(names))
+        return np.fromiter(map(self._blocks, map(words_of, strings(names))), bool, len(names))
+
+    def _blocks(self, words: Sequence[str]) -> bool:
+        return holds_slur(words) or self._terms.found_in(words)
 
 
 def _read_terms(path: Path) -> Iterator[str]:

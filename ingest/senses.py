@@ -3,9 +3,10 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Iterator
 from enum import IntEnum
-from functools import lru_cache
+from functools import cache, lru_cache
+from itertools import islice
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -15,38 +16,41 @@ from conceptpath.graph.relations import is_negative
 from conceptpath.graph.tables import GraphTables, strings
 
 MAX_POINTERS = 4
-MAX_EDGES = 300
+SHARED_SENSES = 12
+MAX_EDGES = 200
 
-# What a sense's score gains or loses. One telling word that it shares with the edges is worth about 1.
-LATER_SENSE, LATER_ENTRY, OWN_ENTRY, BASE_CHOICE, RIGHT_PART_OF_SPEECH = 0.55, 0.35, 0.2, 0.6, 1.6
-CASE_COSTS = (0.0, 0.7, 1.0)
+# What a sense's score gains or loses. One telling word that it shares with the edges is worth about 0.7.
+LATER_SENSE, LATER_ENTRY, OWN_ENTRY, BASE_CHOICE, RIGHT_PART_OF_SPEECH = 0.6, 0.45, 0.1, 1.0, 1.2
+CASE_COSTS, UNUSUAL_COST, SPECIALIST_COST = (0.0, 0.7, 1.0), 0.9, 0.15
 # Without support from the edges, a sense must lead every other entry's by this much.
-CLEAR_LEAD = 0.3
-# With this many words in its edges, a concept that shares none with a gloss probably means something else.
-TELLING_WORDS = 12
+CLEAR_LEAD = 0.35
+# Edges with this many words would share one with a name, a rare sense or a singular's, if that were right.
+TELLING_WORDS = 6
 
 # How much the far end of an edge says about a concept's sense, when the concept is its head and its tail.
 RELATION_WEIGHTS = {
-    "IsA": (2.0, 0.6),
+    "IsA": (1.4, 0.4),
     "InstanceOf": (2.0, 0.5),
     "DefinedAs": (2.0, 2.0),
-    "Synonym": (1.5, 1.5),
-    "MannerOf": (1.2, 0.4),
-    "PartOf": (1.3, 0.8),
+    "Synonym": (1.0, 1.0),
+    "MannerOf": (0.6, 0.2),
+    "PartOf": (1.0, 0.5),
     "UsedFor": (1.2, 0.8),
     "AtLocation": (1.0, 0.7),
     "Antonym": (0.6, 0.6),
     "DistinctFrom": (0.6, 0.6),
     "FormOf": (0.0, 0.0),
 }
+CLASSING = frozenset({"IsA", "MannerOf", "Synonym", "PartOf", "Antonym"})
 # The part of speech that a relation expects of its head and of its tail.
 PARTS_OF_SPEECH = {
-    **dict.fromkeys(("IsA", "AtLocation", "PartOf", "HasA", "MadeOf", "InstanceOf"), ("noun", "noun")),
+    **dict.fromkeys(("AtLocation", "PartOf", "HasA", "MadeOf", "InstanceOf"), ("noun", "noun")),
     **dict.fromkeys(("CapableOf", "NotCapableOf", "CausesDesire"), ("noun", "verb")),
     **dict.fromkeys(("UsedFor", "ReceivesAction", "Desires"), ("noun", "")),
     **dict.fromkeys(("HasSubevent", "HasFirstSubevent", "HasLastSubevent"), ("verb", "verb")),
     **dict.fromkeys(("HasPrerequisite", "MotivatedByGoal"), ("verb", "")),
-    "MannerOf": ("verb", "verb"),
+    "IsA": ("noun", ""),
+    "MannerOf": ("verb", ""),
     "HasProperty": ("noun", "adj"),
     "SimilarTo": ("adj", "adj"),
 }
@@ -79,6 +83,10 @@ class Sense(NamedTuple):
     rarity: float
     """What its labels, such as `slang` or `zoology`, take from its score."""
 
+    @property
+    def doubtful(self) -> bool:
+        return self.case is not Case.LOWER or self.rarity >= UNUSUAL_COST
+
 
 class Edges(NamedTuple):
     """What a concept's edges say about it."""
@@ -86,10 +94,9 @@ class Edges(NamedTuple):
     stems: dict[str, float]
     parts_of_speech: dict[str, float]
     """The share of its edges that expect each."""
-    classified: bool
 
 
-NO_EDGES = Edges({}, {}, False)
+NO_EDGES = Edges({}, {})
 
 
 class Neighbourhoods:
@@ -99,19 +106,25 @@ class Neighbourhoods:
         self._names = list(strings(tables.concepts["name"]))
         self.ids = {name: at for at, name in enumerate(self._names)}
         head, relation, tail, weight = tables.assertions
-        owners, labels = np.concatenate([head, tail]), np.concatenate([relation * 2, relation * 2 + 1])
+        owners, labels = (
+            np.concatenate([head, tail]),
+            np.concatenate([relation * np.int32(2), relation * np.int32(2) + 1]),
+        )
         weights = [
             0.0 if is_negative(name) else RELATION_WEIGHTS.get(name, (1.0, 0.8))[end]
             for name in tables.relations
             for end in (0, 1)
         ]
         strengths = np.array(weights)[labels] * np.sqrt(np.clip(np.tile(weight, 2), 0.25, 4))
+        # WordNet gives a word a class for each of its senses, however rare, so many classes each say little.
+        _, runs, sizes = np.unique(owners * np.int64(len(weights)) + labels, return_inverse=True, return_counts=True)
+        classing = np.repeat([name in CLASSING for name in tables.relations], 2)[labels]
+        strengths /= np.where(classing, np.sqrt(sizes[runs]), 1)
         order = np.lexsort((-strengths, owners))
         self._far_ends = np.concatenate([tail, head])[order]
         self._labels, self._strengths = labels[order], strengths[order]
         self._offsets = offsets_of(owners, len(self._names))
         self._parts = [part for name in tables.relations for part in PARTS_OF_SPEECH.get(name, ("", ""))]
-        self._is_a = 2 * tables.relations.index("IsA") if "IsA" in tables.relations else -1
 
     def of(self, term: str) -> Edges:
         if (concept := self.ids.get(term)) is None:
@@ -120,28 +133,32 @@ class Neighbourhoods:
         rows = slice(start, min(end, start + MAX_EDGES))
         stems: dict[str, float] = {}
         for far_end, strength in zip(self._far_ends[rows].tolist(), self._strengths[rows].tolist(), strict=True):
+            if not strength:
+                break
             for stem in (found := _name_stems(self._names[far_end])):
                 stems[stem] = stems.get(stem, 0.0) + strength / len(found)
         for stem in _name_stems(term):
             stems.pop(stem, None)
         labels = self._labels[rows].tolist()
-        parts = Counter(map(self._parts.__getitem__, labels))
-        parts.pop("", None)
-        total = parts.total() + 1
-        return Edges(stems, {part: count / total for part, count in parts.items()}, self._is_a in labels)
+        parts = [part for label in labels if (part := self._parts[label])]
+        return Edges(stems, {part: parts.count(part) / (len(parts) + 1) for part in set(parts)})
 
 
 class Chooser:
     def __init__(self, senses: dict[str, list[Sense]], graph: Neighbourhoods | None) -> None:
         self._senses, self._graph = senses, graph
         self._chosen: dict[str, Sense | None] = {}
+        sample = [found[0].text for found in islice(senses.values(), 0, None, 32) if found and not found[0].points]
+        counts = Counter(stem for text in sample for stem in _gloss_stems(text))
+        # A word that many glosses hold, such as `person`, tells less.
+        self._worth = {stem: (1 + 200 * count / (len(sample) + 1000)) ** -0.5 for stem, count in counts.items()}
 
     def gloss(self, term: str) -> str | None:
         return sense.text if (sense := self._choice(term)) else None
 
     def _choice(self, term: str) -> Sense | None:
         senses = self._senses.get(term, ())
-        if len(senses) == 1 and not senses[0].points and not senses[0].case and not senses[0].rarity:
+        if len(senses) == 1 and not senses[0].points and not senses[0].doubtful:
             return senses[0]
         if term not in self._chosen:
             # Set first, to end a circle of pointers.
@@ -150,59 +167,79 @@ class Chooser:
         return self._chosen[term]
 
     def _choose(self, term: str) -> Sense | None:
-        candidates = list(self._candidates(term, ()))
-        if not candidates:
-            return None
-        edges = self._graph.of(term) if self._graph else NO_EDGES
+        edges = self._edges(term)
+        senses = self._senses.get(term, [])
+        if not edges.stems and len(senses) == 1 and senses[0].points:
+            base = self._choice(senses[0].text)
+            if base and base.part_of_speech == senses[0].part_of_speech:
+                return base
+        candidates = self._candidates(term, ())
+        if not candidates or not edges.stems:
+            return max(candidates, key=itemgetter(0))[1] if candidates else None
         scored = []
         for prior, sense in candidates:
-            fit = _fit(sense.text, edges.stems) if edges.stems else 0.0
+            fit = self._fit(sense.text, edges.stems)
             part = RIGHT_PART_OF_SPEECH * edges.parts_of_speech.get(sense.part_of_speech, 0.0)
             scored.append((prior + part + fit, fit, sense))
-        score, fit, best = max(scored, key=lambda row: row[0])
-        if fit:
+        score, fit, best = max(scored, key=itemgetter(0))
+        if fit or self._means_its_base(term, best, edges):
             return best
-        if edges.classified and (best.case or best.rarity or best not in self._senses[term]) and len(edges.stems) > 3:
-            return None
-        if len(edges.stems) >= TELLING_WORDS and len(candidates) > 1:
+        plural = best.part_of_speech != "verb" and best not in senses
+        if (best.doubtful or plural) and len(edges.stems) >= TELLING_WORDS:
             return None
         rivals = (other for other, _, sense in scored if sense.entry != best.entry)
-        return best if not edges.stems or score - max(rivals, default=-math.inf) >= CLEAR_LEAD else None
+        return best if score - max(rivals, default=-math.inf) >= CLEAR_LEAD else None
 
-    def _candidates(self, term: str, visited: tuple[str, ...]) -> Iterator[tuple[float, Sense]]:
+    def _edges(self, term: str) -> Edges:
+        return self._graph.of(term) if self._graph else NO_EDGES
+
+    def _means_its_base(self, term: str, sense: Sense, edges: Edges) -> bool:
+        """Whether a form's edges are like those of a word that has this sense: true of `kings`, but not `aids`."""
+        bases = {pointer.text for pointer in self._senses[term] if pointer.points}
+        return any(
+            self._choice(base) == sense and len(edges.stems.keys() & self._edges(base).stems) * 12 >= len(edges.stems)
+            for base in bases
+        )
+
+    def _candidates(self, term: str, visited: tuple[str, ...]) -> list[tuple[float, Sense]]:
         """A term's senses, and those of the words that it is a form of, each after its score without edges."""
         if term in visited or len(visited) > MAX_POINTERS:
-            return
+            return []
+        found: list[tuple[float, Sense]] = []
         entries: dict[int, int] = {}
         for sense in self._senses.get(term, ()):
             rank = len(entries) if sense.points else entries.setdefault(sense.entry, len(entries))
             prior = -LATER_ENTRY * math.sqrt(rank) - LATER_SENSE * math.log1p(sense.place)
             prior -= CASE_COSTS[sense.case] + sense.rarity
             if not sense.points:
-                yield prior, sense
+                found.append((prior, sense))
                 continue
-            chosen = self._choice(sense.text)
-            shared = list(self._candidates(sense.text, (*visited, term)))
+            chosen, shared = self._choice(sense.text), self._candidates(sense.text, (*visited, term))
             alike = [pair for pair in shared if pair[1].part_of_speech == sense.part_of_speech] or shared
-            lifted = [(score + BASE_CHOICE * (base == chosen), base) for score, base in alike]
+            lifted = [(score + BASE_CHOICE * (base is chosen), base) for score, base in alike[:SHARED_SENSES]]
             top = max((score for score, _ in lifted), default=0.0)
-            yield from ((prior - OWN_ENTRY + score - top, base) for score, base in lifted)
+            found += [(prior - OWN_ENTRY + score - top, base) for score, base in lifted]
+        return found
+
+    def _fit(self, gloss: str, stems: dict[str, float]) -> float:
+        """How well a gloss agrees with a concept's edges. A long gloss shares more words by chance.
+
+        Returns diminish, so that a later sense needs a much better fit to displace a first that fits too.
+        """
+        words = _gloss_stems(gloss)
+        if not (both := stems.keys() & words):
+            return 0.0
+        shared = math.fsum(math.log1p(stems[stem]) * self._worth.get(stem, 1.0) for stem in both)
+        return 1.6 * math.log1p(3 * shared / (3 + len(words)) ** 0.35)
 
 
-def _fit(gloss: str, stems: dict[str, float]) -> float:
-    """How well a gloss agrees with a concept's edges. A long gloss shares more words by chance."""
-    words = _gloss_stems(gloss)
-    shared = sum(math.log1p(stems[stem]) for stem in words if stem in stems)
-    return 2.2 * shared / (3 + len(words)) ** 0.35 if shared else 0.0
-
-
-def _gloss_stems(text: str) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(filter(None, map(_stem, WORDS(text.lower())))))
+def _gloss_stems(text: str) -> set[str]:
+    return set(map(_stem, WORDS(text.lower()))) - {""}
 
 
 _name_stems = lru_cache(1 << 17)(_gloss_stems)
 
 
-@lru_cache(1 << 17)
+@cache
 def _stem(word: str) -> str:
     return "" if word in EMPTY_WORDS else ENDING.sub("", word)

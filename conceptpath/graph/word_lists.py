@@ -4,8 +4,6 @@ import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-SLURS = Path(__file__).with_name("slurs.txt")
-
 words_of = re.compile(r"[^\s'\"\u201c\u201d.,;:!?()/-]+").findall
 
 
@@ -31,9 +29,9 @@ class Phrases:
         self._sizes = {len(term) for term in self.listed}
 
     def found_in(self, words: Sequence[str]) -> bool:
-        return not self.first_words.isdisjoint(words) and any(self.covered(words))
+        return not self.first_words.isdisjoint(words) and any(self._covered(words))
 
-    def covered(self, words: Sequence[str]) -> list[bool]:
+    def _covered(self, words: Sequence[str]) -> list[bool]:
         """For each word, whether it is part of a listed phrase."""
         inside = [False] * len(words)
         for at in range(len(words)):
@@ -42,6 +40,17 @@ class Phrases:
                     inside[at : at + size] = [True] * size
         return inside
 
+    def without(self, words: Sequence[str]) -> Sequence[str]:
+        """The words, with each one of a listed phrase blanked."""
+        if self.first_words.isdisjoint(words):
+            return words
+        return ["" if inside else word for word, inside in zip(words, self._covered(words), strict=True)]
 
-def slurs() -> list[str]:
-    return [line for line in SLURS.read_text("utf-8").splitlines() if not line.startswith("#")]
+
+_LINES = [line for line in Path(__file__).with_name("slurs.txt").read_text("utf-8").splitlines() if line[0] != "#"]
+SLURS = Phrases(line for line in _LINES if line[0] != "!")
+_NO_SLURS = Phrases(line for line in _LINES if line[0] == "!")
+
+
+def holds_slur(words: Sequence[str]) -> bool:
+    return SLURS.found_in(words) and SLURS.found_in(_NO_SLURS.without(words))
