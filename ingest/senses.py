@@ -6,7 +6,7 @@ from collections import Counter
 from enum import IntEnum
 from functools import cache, lru_cache
 from itertools import islice
-from operator import itemgetter
+from operator import attrgetter, itemgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -22,10 +22,12 @@ MAX_EDGES = 200
 # What a sense's score gains or loses. One telling word that it shares with the edges is worth about 0.7.
 LATER_SENSE, LATER_ENTRY, OWN_ENTRY, BASE_CHOICE, RIGHT_PART_OF_SPEECH = 0.6, 0.45, 0.1, 1.0, 1.2
 CASE_COSTS, UNUSUAL_COST, SPECIALIST_COST = (0.0, 0.7, 1.0), 0.9, 0.15
+# A sense must lead the word's usual one by this much to displace it.
+DISPLACING_LEAD = 0.5
 # Without support from the edges, a sense must lead every other entry's by this much.
 CLEAR_LEAD = 0.35
-# Edges with this many words would share one with a name, a rare sense or a singular's, if that were right.
-TELLING_WORDS = 6
+# Edges with this many words would share one with a doubtful sense, or one among many, if that were right.
+TELLING_WORDS, MANY_SENSES = 6, 10
 
 # How much the far end of an edge says about a concept's sense, when the concept is its head and its tail.
 RELATION_WEIGHTS = {
@@ -99,6 +101,16 @@ class Edges(NamedTuple):
 NO_EDGES = Edges({}, {})
 
 
+class Scored(NamedTuple):
+    prior: float
+    fit: float
+    sense: Sense
+
+    @property
+    def score(self) -> float:
+        return self.prior + self.fit
+
+
 class Neighbourhoods:
     """Each concept's heaviest edges, as words."""
 
@@ -106,10 +118,8 @@ class Neighbourhoods:
         self._names = list(strings(tables.concepts["name"]))
         self.ids = {name: at for at, name in enumerate(self._names)}
         head, relation, tail, weight = tables.assertions
-        owners, labels = (
-            np.concatenate([head, tail]),
-            np.concatenate([relation * np.int32(2), relation * np.int32(2) + 1]),
-        )
+        owners, forwards = np.concatenate([head, tail]), relation * np.int32(2)
+        labels = np.concatenate([forwards, forwards + 1])
         weights = [
             0.0 if is_negative(name) else RELATION_WEIGHTS.get(name, (1.0, 0.8))[end]
             for name in tables.relations
@@ -176,19 +186,31 @@ class Chooser:
         candidates = self._candidates(term, ())
         if not candidates or not edges.stems:
             return max(candidates, key=itemgetter(0))[1] if candidates else None
-        scored = []
-        for prior, sense in candidates:
-            fit = self._fit(sense.text, edges.stems)
-            part = RIGHT_PART_OF_SPEECH * edges.parts_of_speech.get(sense.part_of_speech, 0.0)
-            scored.append((prior + part + fit, fit, sense))
-        score, fit, best = max(scored, key=itemgetter(0))
-        if fit or self._means_its_base(term, best, edges):
-            return best
-        plural = best.part_of_speech != "verb" and best not in senses
-        if (best.doubtful or plural) and len(edges.stems) >= TELLING_WORDS:
-            return None
-        rivals = (other for other, _, sense in scored if sense.entry != best.entry)
-        return best if score - max(rivals, default=-math.inf) >= CLEAR_LEAD else None
+        scored = [
+            Scored(
+                prior + RIGHT_PART_OF_SPEECH * edges.parts_of_speech.get(sense.part_of_speech, 0.0),
+                self._fit(sense.text, edges.stems),
+                sense,
+            )
+            for prior, sense in candidates
+        ]
+        usual, best = max(scored, key=attrgetter("prior")), max(scored, key=attrgetter("score"))
+        if best.score - usual.score >= DISPLACING_LEAD:
+            return best.sense
+        if usual.fit:
+            return usual.sense
+        # Here a stray word may favour another sense, and neither is then clearly right.
+        return usual.sense if best is usual and self._stands_unsupported(term, usual, scored, edges) else None
+
+    def _stands_unsupported(self, term: str, usual: Scored, scored: list[Scored], edges: Edges) -> bool:
+        """Whether a word's usual sense is safe although it shares no word with the edges."""
+        sense = usual.sense
+        if self._means_its_base(term, sense, edges):
+            return True
+        plural = sense.part_of_speech != "verb" and sense not in self._senses[term]
+        if (sense.doubtful or plural or len(scored) >= MANY_SENSES) and len(edges.stems) >= TELLING_WORDS:
+            return False
+        return all(usual.prior - rival.prior >= CLEAR_LEAD for rival in scored if rival.sense.entry != sense.entry)
 
     def _edges(self, term: str) -> Edges:
         return self._graph.of(term) if self._graph else NO_EDGES
