@@ -18,16 +18,20 @@ def is_url(source: str) -> bool:
     return source.lower().startswith(("http://", "https://"))
 
 
-def download(url: str, cache: Path, immutable: bool = False) -> Path:
-    """The file at `url`. A cached copy is used if the server says it is current, or it never changes."""
+def file_name(url: str) -> str:
     try:
         address = httpx.URL(url)
     except httpx.InvalidURL as error:
         raise DownloadFailed(f"This is not a URL: {first_line(error)}.") from None
+    return re.sub(r"[^\w.-]", "_", address.path.rpartition("/")[2]).strip(".")[:100] or "download"
+
+
+def download(url: str, cache: Path, immutable: bool = False) -> Path:
+    """The file at `url`. A cached copy is used if the server says it is current, or it never changes."""
     folder = cache / f"{text_hash(url):016x}"
-    file = folder / (re.sub(r"[^\w.-]", "_", address.path.rpartition("/")[2]).strip(".")[:100] or "download")
+    file = folder / file_name(url)
     folder.mkdir(parents=True, exist_ok=True)
-    shown = address.copy_with(userinfo=b"", query=None)
+    shown = httpx.URL(url).copy_with(userinfo=b"", query=None)
     with FileLock(folder / ".lock"):
         if immutable and file.exists():
             return file

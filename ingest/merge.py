@@ -1,6 +1,7 @@
 """From the rows of all files to one graph: numbered, with no duplicate, self loop or blocked term."""
 
 from collections import Counter
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -10,55 +11,110 @@ from pyarrow import compute
 from conceptpath.base.errors import InvalidRequest
 from conceptpath.graph import relations
 from conceptpath.graph.assertions import Assertions, Ints
+from conceptpath.graph.attachments import pack
+from conceptpath.graph.stereotypes import generalisations
 from conceptpath.graph.tables import GraphTables, build_tables, strings
 from conceptpath.graph.terms import MAX_LENGTH, literal
 from conceptpath.ingest.blocklist import Blocklist
-from conceptpath.ingest.rows import FORM_OF, RelationFilter
+from conceptpath.ingest.plan import Plan
+from conceptpath.ingest.rows import ALIAS, FORM_OF
+
+Mask = NDArray[np.bool_]
 
 
-def merge(
-    blocks: list[pa.Table], wanted: RelationFilter, blocklist: Blocklist, dropped: Counter[str]
-) -> GraphTables | None:
-    """The graph's tables, or None if no edge is left. Empties `blocks`, to free their memory early."""
+class Merged(NamedTuple):
+    tables: GraphTables
+    own: Mask
+    """For each assertion, whether a user's table states it."""
+    rows: pa.Buffer
+    """The usable rows of every file, packed."""
+
+
+def merge(blocks: list[pa.Table], stored: int, plan: Plan, dropped: Counter[str]) -> Merged | None:
+    """The graph, or None if no edge is left. Empties `blocks`, to free their memory early.
+
+    The first `stored` rows come from the stored graph, and are counted only if they are now lost.
+    """
     rows = pa.concat_tables(blocks)
     blocks.clear()
     names, ends = _number_concepts(pa.chunked_array(rows["head"].chunks + rows["tail"].chunks, pa.string()))
     relation_names, numbers = _number_relations(rows["relation"])
     edges = Assertions(ends[: len(rows)], numbers, ends[len(rows) :], rows["weight"].to_numpy())
+    rows = rows.drop_columns(["head", "relation", "tail", "weight"])
+
+    def having(*chosen: str) -> Mask:
+        return np.array([name in chosen for name in relation_names])[edges.relation]
+
+    def pairs(relation: str) -> "zip[tuple[str, str]]":
+        chosen = edges.take(having(relation))
+        return zip(strings(names.take(chosen.head)), strings(names.take(chosen.tail)), strict=True)
+
+    usable = _usable(edges, names, having(ALIAS), plan.blocklist, dropped)
+    from_dump = np.flatnonzero((usable & ~rows["own"].to_numpy())[stored:]) + stored
+    if len(from_dump) and not plan.keeps_stereotypes:
+        marked = from_dump[generalisations(names, relation_names, edges.take(from_dump))]
+        usable[marked] = False
+        dropped["generalisation about a group"] += len(marked)
+    del from_dump
+    edges, rows, fresh = edges.take(usable), rows.filter(usable), np.flatnonzero(usable) >= stored
+    if not len(rows):
+        return None
+    packed, own = _pack_rows(edges, names, relation_names, rows), rows["own"].to_numpy()
     del rows
 
-    def without(unwanted: NDArray[np.bool_], reason: str) -> Assertions:
-        dropped[reason] += int(np.count_nonzero(unwanted))
-        return edges.take(~unwanted)
-
-    lengths = compute.utf8_length(names).to_numpy()
-    for reason, bad in (
-        ("empty or overlong term", (lengths == 0) | (lengths > MAX_LENGTH)),
-        ("blocked term", blocklist.blocks(names)),
-    ):
-        edges = without(bad[edges.head] | bad[edges.tail], reason)
-    edges = without(edges.weight <= 0, "weight not above zero")
-    edges = without(edges.head == edges.tail, "self loop")
-
-    symmetric = np.array([name in relations.SYMMETRIC for name in relation_names])[edges.relation]
-    flip = symmetric & (edges.head > edges.tail)
+    flip = having(*relations.SYMMETRIC) & (edges.head > edges.tail)
     edges = edges._replace(head=np.where(flip, edges.tail, edges.head), tail=np.where(flip, edges.head, edges.tail))
-    triple = (edges.head.astype(np.int64) * len(names) + edges.tail) * len(relation_names) + edges.relation
-    order = np.lexsort((-edges.weight, triple))
-    edges = edges.take(order)
-    edges = without(np.diff(triple[order], prepend=-1) == 0, "duplicate")
+    edges, own, new = _without_duplicates(edges, own, fresh, len(names), len(relation_names))
+    dropped["duplicate"] += int(fresh.sum() - new.sum())
 
-    forms = edges.take(np.array([name == FORM_OF for name in relation_names])[edges.relation])
-    pairs = zip(strings(names.take(forms.head)), strings(names.take(forms.tail)), strict=True)
-    lookup_only = np.array([not wanted.keeps(name) for name in relation_names])[edges.relation]
-    edges = without(lookup_only, "FormOf, kept for lookup only")
-    if not len(edges.head):
+    forms, aliases = pairs(FORM_OF), pairs(ALIAS)
+    lookup_only = having(ALIAS, *(name for name in relation_names if not plan.wanted.keeps(name)))
+    dropped["FormOf, kept for lookup only"] += int(np.count_nonzero(lookup_only & new))
+    edges, own = edges.take(~lookup_only), own[~lookup_only]
+    if not len(own):
         return None
 
     concepts, concept_ids = _renumber(np.concatenate([edges.head, edges.tail]), len(names))
     kept, relation_ids = _renumber(edges.relation, len(relation_names))
     edges = Assertions(concept_ids[edges.head], relation_ids[edges.relation], concept_ids[edges.tail], edges.weight)
-    return build_tables(names.take(concepts), [relation_names[number] for number in kept], edges, pairs)
+    tables = build_tables(names.take(concepts), [relation_names[number] for number in kept], edges, forms, aliases)
+    return Merged(tables, own, packed)
+
+
+def _usable(edges: Assertions, names: pa.Array, aliases: Mask, blocklist: Blocklist, dropped: Counter[str]) -> Mask:
+    lengths = compute.utf8_length(names).to_numpy()
+    unfit, blocked = (lengths == 0) | (lengths > MAX_LENGTH), blocklist.blocks(names)
+    usable = np.ones(len(edges.head), bool)
+    for reason, unwanted in {
+        "empty or overlong term": unfit[edges.head] | unfit[edges.tail],
+        "blocked term": blocked[edges.head] | blocked[edges.tail],
+        "weight not above zero": edges.weight <= 0,
+        "self loop": (edges.head == edges.tail) & ~aliases,
+    }.items():
+        dropped[reason] += int(np.count_nonzero(usable & unwanted & ~aliases))
+        usable &= ~unwanted
+    return usable
+
+
+def _pack_rows(edges: Assertions, names: pa.Array, relation_names: list[str], others: pa.Table) -> pa.Buffer:
+    columns = {
+        "head": pa.DictionaryArray.from_arrays(edges.head, names),
+        "relation": pa.DictionaryArray.from_arrays(edges.relation, relation_names),
+        "tail": pa.DictionaryArray.from_arrays(edges.tail, names),
+        "weight": edges.weight,
+    }
+    return pack(pa.table(columns | {name: others[name].combine_chunks() for name in others.column_names}))
+
+
+def _without_duplicates(
+    edges: Assertions, own: Mask, fresh: Mask, concepts: int, relation_count: int
+) -> tuple[Assertions, Mask, Mask]:
+    """Each assertion once, at its greatest weight; whether any of its rows is own; and whether all are fresh."""
+    triple = (edges.head.astype(np.int64) * concepts + edges.tail) * relation_count + edges.relation
+    order = np.argsort(triple)
+    starts = np.flatnonzero(np.diff(triple[order], prepend=-1))
+    distinct = edges.take(order[starts])._replace(weight=np.maximum.reduceat(edges.weight[order], starts))
+    return distinct, np.logical_or.reduceat(own[order], starts), np.logical_and.reduceat(fresh[order], starts)
 
 
 def _number_concepts(terms: pa.ChunkedArray) -> tuple[pa.Array, Ints]:

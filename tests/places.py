@@ -15,6 +15,7 @@ from conceptpath.base.settings import Settings
 from conceptpath.graph.graph import Graph
 from conceptpath.graph.store import open_store
 from conceptpath.ingest.load import load
+from conceptpath.ingest.plan import Options
 
 COMMAND = [sys.executable, "-m", "conceptpath.cli"]
 
@@ -50,8 +51,10 @@ class Place:
         path.write_bytes(content.encode() if isinstance(content, str) else content)
         return path
 
-    def load(self, *files, **options):
-        return load(self.store, self.settings, files, **options)
+    def load(self, *files, wiktionary=None, **options):
+        """Replaces whatever is stored, unless it is told to `add`, or not to `replace`."""
+        options.setdefault("replace", not options.get("add"))
+        return load(self.store, self.settings, files, wiktionary, Options(**options))
 
     def load_rows(self, rows, **options):
         lines = ["head,relation,tail,weight", *(",".join(map(str, row)) for row in rows)]

@@ -225,6 +225,6 @@ def test_the_report_says_what_was_replaced_kept_and_dropped(embedded):
     report = embedded.run("ingest", "dump.csv").stdout
     assert "Loaded 4 assertions over 7 concepts from dump.csv" in report
     assert "replaces the stored graph of 1,575 assertions" in report
-    assert "Kept the 624 glosses" in report
+    assert "The starter's glosses went with it" in report
     assert "3  not English" in report
     assert "Nothing changed" in embedded.run("ingest", "dump.csv").stdout

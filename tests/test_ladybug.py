@@ -40,9 +40,9 @@ def test_damage_beyond_repair_is_named_and_a_new_load_mends_it(embedded):
 def test_a_newer_format_is_neither_opened_nor_replaced(embedded):
     embedded.load_rows(random_rows(1))
     pointer = embedded.home / "graphs" / "live.json"
-    pointer.write_text(json.dumps({"format": 2}))
+    pointer.write_text(json.dumps({"format": 99}))
     for attempt in (embedded.graph, lambda: embedded.load_rows(random_rows(2))):
-        with pytest.raises(NewerFormat, match="format 2"):
+        with pytest.raises(NewerFormat, match="format 99"):
             attempt()
 
 

@@ -27,7 +27,7 @@ def test_an_empty_store_says_what_to_run(place):
 def test_a_load_stores_its_edges_and_records_their_source(place):
     graph = place.load_rows(PETS)
     assert stored_edges(graph) == PETS
-    assert (graph.record.format, graph.record.filter, graph.record.concepts) == (1, "commonsense", 4)
+    assert (graph.record.format, graph.record.filter, graph.record.concepts) == (2, "commonsense", 4)
     assert graph.record.relations == {"AtLocation": 1, "IsA": 2}
     assert [(source.name, len(source.sha256)) for source in graph.record.sources] == [("edges.csv", 64)]
 
@@ -125,7 +125,7 @@ ROW = dump_row("IsA", "oak", "tree")
 def test_bad_input_is_one_line_and_leaves_the_graph(place, content, cause):
     record = place.load_rows(PETS).record
     place.file("bad.csv", content)
-    result = place.run("ingest", "bad.csv")
+    result = place.run("ingest", "--replace", "bad.csv")
     assert result.returncode == 1
     [line] = result.stderr.splitlines()
     assert line.startswith(cause) and line.endswith("The stored graph is unchanged.")
@@ -141,7 +141,7 @@ def test_a_kill_in_mid_load_leaves_the_graph_and_the_next_load_tidies_up(place, 
 
     old = place.load_rows(PETS).record
     place.file("big.csv", "".join(f"c{n},IsA,c{n // 3}\n" for n in range(1, 120_000)))
-    with place.start("ingest", "big.csv") as process:
+    with place.start("ingest", "--replace", "big.csv") as process:
         while len(graphs()) < 2 and process.poll() is None:
             time.sleep(0.01)
         process.kill()
@@ -154,15 +154,18 @@ def test_a_kill_in_mid_load_leaves_the_graph_and_the_next_load_tidies_up(place, 
     assert graphs() == {old.name, new.name}
 
 
-def test_two_loads_at_once_leave_one_whole_graph(place):
-    for name in "ab":
-        place.file(f"{name}.csv", "".join(f"{name}{n},IsA,{name}{n // 3}\n" for n in range(1, 15_001)))
-    loads = [place.start("ingest", f"{name}.csv") for name in "ab"]
-    outputs = [process.communicate()[0] for process in loads]
-    assert any(output.startswith("Loaded") for output in outputs), outputs
-    assert all("Traceback" not in output for output in outputs)
+def test_of_two_loads_at_once_neither_is_lost(place):
+    def at_once(names, *options):
+        for name in names:
+            place.file(f"{name}.csv", "".join(f"{name}{n},IsA,{name}{n // 3}\n" for n in range(1, 5001)))
+        loads = [place.start("ingest", f"{name}.csv", *options) for name in names]
+        return sorted(process.communicate()[0] for process in loads)
+
+    loaded, refused = at_once("ab")
+    assert loaded.startswith("Loaded") and refused.startswith("This load would drop")
+    assert all(output.startswith("Added") for output in at_once("cd", "--add"))
     edges = stored_edges(place.graph())
-    assert len(edges) == 15_000 and len({edge[0][0] for edge in edges}) == 1
+    assert len(edges) == 15_000 and {edge[0][0] for edge in edges} - {"a", "b"} == {"c", "d"}
 
 
 def test_both_stores_give_equal_answers(embedded, on_neo4j):

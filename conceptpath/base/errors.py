@@ -80,6 +80,10 @@ class StoreDamaged(StoreUnavailable):
     code = "store_damaged"
 
 
+class RecordDamaged(StoreDamaged):
+    """Only the note of which graph is live. The graphs themselves may be intact."""
+
+
 class NewerFormat(ConceptPathError):
     code = "newer_format"
     status = 503

@@ -3,8 +3,12 @@
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
+import xxhash
+from numpy.typing import NDArray
 
-from conceptpath.graph.assertions import Ints
+from conceptpath.graph.assertions import Assertions, Ints
+from conceptpath.graph.attachments import OWN, pack, unpack
 from conceptpath.graph.record import GraphRecord
 from conceptpath.graph.relations import standard_name
 from conceptpath.graph.store import Reader
@@ -23,13 +27,21 @@ class Triples(NamedTuple):
 
 
 def own_assertions(reader: Reader, record: GraphRecord) -> Triples:
-    if not (names := own_relations(record)):
+    if record.origins:
+        return Triples(*(np.from_dlpack(column.chunk(0)) for column in unpack(reader.attachment(OWN)).columns))
+    if record.format > 1 or not (names := own_relations(record)):
         return Triples(*np.empty((3, 0), np.int32))
     rows = reader.run("assertions_of", relations=names)
     numbers = {name: number for number, name in enumerate(record.relations)}
     relation = [numbers[name] for name in rows["relation"].to_pylist()]
     columns = np.array([rows["head"].to_pylist(), relation, rows["tail"].to_pylist()], np.int32)
     return Triples(*columns[:, np.lexsort(columns[[1, 2, 0]])])
+
+
+def pack_own(assertions: Assertions, own: NDArray[np.bool_]) -> tuple[pa.Buffer, str]:
+    """The attachment, and the record's `origins`."""
+    columns = {name: getattr(assertions, name)[own].astype(np.int32) for name in Triples._fields}
+    return pack(pa.table(columns)), xxhash.xxh3_64_hexdigest(np.packbits(own).tobytes()) if own.any() else ""
 
 
 def own_relations(record: GraphRecord) -> list[str]:

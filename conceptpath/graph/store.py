@@ -1,6 +1,7 @@
 """The interface that both stores fulfil."""
 
-from typing import Any, Protocol
+from contextlib import AbstractContextManager
+from typing import Any, NamedTuple, Protocol
 
 import pyarrow as pa
 
@@ -9,11 +10,21 @@ from conceptpath.graph.record import GraphRecord
 from conceptpath.graph.tables import GraphTables
 
 
+class Contents(NamedTuple):
+    tables: GraphTables
+    glosses: pa.Table | None
+    """None if the record has no glossary, or names that of the graph it follows."""
+    attachments: dict[str, pa.Buffer]
+
+
 class Reader(Protocol):
     """Runs queries on one graph, whatever is loaded meanwhile."""
 
     def run(self, name: str, statement: int = 0, /, **parameters: Any) -> pa.Table:
         """The rows of the named query from cypher/."""
+
+    def attachment(self, name: str) -> bytes:
+        """One of the packed tables that `attachments` describes."""
 
 
 class Store(Protocol):
@@ -26,11 +37,17 @@ class Store(Protocol):
 
     def reader(self, record: GraphRecord) -> Reader: ...
 
-    def replace(self, record: GraphRecord, tables: GraphTables, glosses: pa.Table | None) -> GraphRecord:
-        """Build a graph beside the live one and switch to it in one step.
+    def loading(self) -> AbstractContextManager[object]:
+        """Waits for any other load to end, and makes later ones wait. The three methods below need it."""
 
-        With no `glosses` the stored ones are kept, and the record that is returned says so.
-        """
+    def replace(self, record: GraphRecord, contents: Contents, follows: GraphRecord | None) -> None:
+        """Build a graph beside the live one, `follows`, and switch to it in one step. Older graphs are then deleted."""
+
+    def previous(self) -> GraphRecord | None:
+        """The graph to return to: the one that was live before this one."""
+
+    def restore(self, record: GraphRecord) -> None:
+        """Swap the live graph for the previous one, in one step."""
 
     def close(self) -> None: ...
 

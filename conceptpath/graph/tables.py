@@ -46,21 +46,32 @@ def strings(column: pa.Array) -> Iterator[str]:
 
 
 def build_tables(
-    names: pa.Array, relations: list[str], assertions: Assertions, forms: Iterable[tuple[str, str]]
+    names: pa.Array,
+    relations: list[str],
+    assertions: Assertions,
+    forms: Iterable[tuple[str, str]],
+    known_aliases: Iterable[tuple[str, str]] = (),
 ) -> GraphTables:
-    """`names` and `relations` are sorted. `forms` pairs inflections with their base forms."""
+    """`names` and `relations` are sorted. `forms` pairs inflections with their base forms.
+
+    `known_aliases` pairs names with aliases that they keep as they are.
+    """
     count = len(names)
     others: defaultdict[str, list[str]] = defaultdict(list)
     for form, base in forms:
         others[form].append(base)
         others[base].append(form)
+    known: defaultdict[str, list[str]] = defaultdict(list)
+    for name, alias in known_aliases:
+        known[name].append(alias)
     lemmas = pa.array(map(lemma, strings(names)), pa.string(), size=count)
     aliases = (
-        sorted(set(map(lemma, others.get(name, ()))) - {own})
+        sorted({*map(lemma, others.get(name, ())), *known.get(name, ())} - {own})
         for name, own in zip(strings(names), strings(lemmas), strict=True)
     )
     alias_lists = pa.array(aliases, pa.list_(pa.string()), size=count)
     others.clear()
+    known.clear()
     runs, steps = build_steps(assertions, relations, text_hashes(strings(lemmas)))
     concepts = {
         "id": np.arange(count),

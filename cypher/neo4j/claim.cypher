@@ -1,6 +1,7 @@
-// In: $graph, a load that is starting. It takes over from any other, which can then no longer switch.
-// Out: the live record, and every graph or glossary that a load has begun and none has deleted.
+// In: $graph, a load that is starting, and the $parts that it will write. Any other load can then no longer switch.
+// Out: the live record, the load that never finished, and every graph or glossary that has not been deleted.
 MERGE (p:ConceptPath {name: 'live'})
-SET p.loading = $graph, p.previous = null
-SET p.parts = coalesce(p.parts, []) + $graph
-RETURN p.record AS record, p.parts AS parts
+SET p.parts = coalesce(p.parts, []) + $parts
+WITH p, p.loading AS abandoned
+SET p.loading = $graph
+RETURN p.record AS record, abandoned, p.parts AS parts
