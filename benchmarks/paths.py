@@ -10,14 +10,14 @@ import orjson
 from benchmarks.harness import arguments, edge_rows, latencies, loaded_place, question_pairs, show, timed
 from benchmarks.peers import NetworkXGraph
 from conceptpath.client import Client
-from conceptpath.engine.engine import Service
+from tests.engines import static_engine
 from tests.oracle import cypher_paths
 
 
 def main():
     options = arguments(__doc__, pairs=3000, cypher=20)
     with loaded_place(options) as place:
-        service = Service(place.settings)
+        service = static_engine(place)
         graph = service.live.current()
         pairs = question_pairs(options, graph, options.pairs)
         peer = NetworkXGraph(edge_rows(graph))

@@ -4,10 +4,12 @@ from hmac import compare_digest
 
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from conceptpath.base.errors import ConceptPathError, QueueFull, Unauthorized
+from conceptpath.base.errors import BodyTooLarge, ConceptPathError, QueueFull, Unauthorized
+from conceptpath.client.requests import MAX_BODY_BYTES
 from conceptpath.service.responses import failure
 
 MAX_IN_FLIGHT = 512
+TOO_LARGE = BodyTooLarge(f"The body is larger than {MAX_BODY_BYTES:,} bytes. Send it in parts.")
 OPEN_ROUTES = frozenset({"/health", "/ready", "/", "/docs", "/openapi.json"})
 OPEN_FOLDERS = ("/explorer/", "/swagger/")
 
@@ -37,6 +39,9 @@ class Admission:
                 return Unauthorized("This service needs its API key, as `Authorization: Bearer KEY`.")
         if self._local_only and not _is_local(headers.get(b"host", b"")):
             return Unauthorized("To be reached under this name, the service needs CONCEPTPATH_API_KEY or --no-auth.")
+        # Starlette's limit would refuse this one in plain text, not in the shape of every other error.
+        if int(headers.get(b"content-length", 0)) > MAX_BODY_BYTES:
+            return TOO_LARGE
         if self._in_flight >= MAX_IN_FLIGHT:
             return QueueFull(f"{MAX_IN_FLIGHT} requests are being answered. Try again shortly.")
         return None

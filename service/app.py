@@ -1,8 +1,7 @@
 """The application: its routes, behind the guards, and its pages."""
 
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, closing
-from importlib.metadata import version
+from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import Any
 
@@ -12,14 +11,15 @@ from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
 from fastapi_offline import FastAPIOffline
 from starlette.exceptions import HTTPException
+from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 
+from conceptpath import __version__
 from conceptpath.base.errors import ConceptPathError
+from conceptpath.base.validation import invalid
 from conceptpath.client import models, requests
-from conceptpath.engine.engine import Service
-from conceptpath.engine.task_models import TaskModels
+from conceptpath.engine.engine import Engine
 from conceptpath.service import routes
-from conceptpath.service.admission import OPEN_ROUTES, Admission
-from conceptpath.service.body_limit import BodyLimit
+from conceptpath.service.admission import OPEN_ROUTES, TOO_LARGE, Admission
 from conceptpath.service.monitoring import Monitoring
 from conceptpath.service.responses import failure, json
 
@@ -28,16 +28,16 @@ OWN_FILES_ONLY = {"Content-Security-Policy": "default-src 'self'; img-src 'self'
 FAILURES = {status: {"model": models.Failure} for status in (400, 401, 404, 413, 422, 429, 503)}
 
 
-def create_app(service: Service, task_models: TaskModels, key: str | None, local_only: bool) -> FastAPI:
+def create_app(engine: Engine, key: str | None, local_only: bool) -> FastAPI:
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
-        with closing(service), closing(task_models):
+        with engine:
             yield
 
     app = FastAPIOffline(
         title="ConceptPath",
         summary="How two everyday concepts are connected.",
-        version=version("conceptpath"),
+        version=__version__,
         responses=FAILURES,
         lifespan=lifespan,
         redoc_url=None,
@@ -45,14 +45,14 @@ def create_app(service: Service, task_models: TaskModels, key: str | None, local
         swagger_ui_parameters={"validatorUrl": None},
     )
     docs = list(app.router.routes)
-    routes.add_paths(app, service)
-    routes.add_graph(app, service)
-    routes.add_tasks(app, task_models)
-    routes.add_operations(app, service)
+    routes.add_paths(app, engine)
+    routes.add_graph(app, engine)
+    routes.add_tasks(app, engine)
+    routes.add_operations(app, engine)
     # Routes are tried in order, so the busiest go first.
     app.router.routes[:] = [*app.router.routes[len(docs) :], *docs]
     app.mount("/explorer", StaticFiles(directory=EXPLORER))
-    app.add_middleware(BodyLimit, limit=requests.MAX_BODY_BYTES)
+    app.add_middleware(RequestBodyLimitMiddleware, max_body_size=requests.MAX_BODY_BYTES)
     app.add_middleware(Admission, key=key, local_only=local_only)
     app.add_middleware(Monitoring)
 
@@ -66,12 +66,13 @@ def create_app(service: Service, task_models: TaskModels, key: str | None, local
 
     @app.exception_handler(RequestValidationError)
     async def on_invalid(request: Request, error: RequestValidationError) -> Response:
-        return failure(requests.invalid(error.errors()))
+        return failure(invalid(error.errors()))
 
     @app.exception_handler(HTTPException)
     async def on_http_error(request: Request, error: HTTPException) -> Response:
-        body = models.Failure.of(ConceptPathError(f"{error.detail}.")).model_dump()
-        return json(body, error.status_code, error.headers)
+        if error.status_code == TOO_LARGE.status:
+            return failure(TOO_LARGE)
+        return json(models.Failure.of(ConceptPathError(f"{error.detail}.")), error.status_code, error.headers)
 
     if key:
         _declare_key(app.openapi())

@@ -8,9 +8,10 @@ from fastapi.routing import APIRoute
 from pydantic import BaseModel
 from starlette.requests import Request
 
-from conceptpath.client.requests import Model, RelationChoice, checked
+from conceptpath.base.validation import checked
+from conceptpath.client.requests import RelationChoice
 
-LISTS = frozenset(RelationChoice.model_fields)
+LISTS = frozenset(name for name, field in RelationChoice.model_fields.items() if field.default == [])
 
 
 class SelfParsingRoute(APIRoute):
@@ -20,7 +21,7 @@ class SelfParsingRoute(APIRoute):
         return self.endpoint
 
 
-def parsed(model: type[Model], request: Request) -> Model:
+def parsed[Model: BaseModel](model: type[Model], request: Request) -> Model:
     given = parse_qs(request.scope["query_string"].decode(errors="replace"), keep_blank_values=True)
     return checked(model, **{name: values if name in LISTS else values[-1] for name, values in given.items()})
 

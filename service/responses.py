@@ -1,9 +1,8 @@
 """JSON answers, and the one shape of every error."""
 
 from collections.abc import Mapping
-from typing import Any
 
-import orjson
+from pydantic import BaseModel
 from starlette.responses import Response
 
 from conceptpath.base.errors import ConceptPathError
@@ -12,9 +11,9 @@ from conceptpath.client.models import Failure
 HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "1"}}
 
 
-def json(body: Any, status: int = 200, headers: Mapping[str, str] | None = None) -> Response:
-    return Response(orjson.dumps(body), status, headers, "application/json")
+def json(body: BaseModel, status: int = 200, headers: Mapping[str, str] | None = None) -> Response:
+    return Response(body.__pydantic_serializer__.to_json(body), status, headers, "application/json")
 
 
 def failure(error: ConceptPathError) -> Response:
-    return json(Failure.of(error).model_dump(), error.status, HEADERS.get(error.status))
+    return json(Failure.of(error), error.status, HEADERS.get(error.status))

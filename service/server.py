@@ -5,11 +5,9 @@ import os
 import signal
 import socket
 import sys
-from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
 from ipaddress import ip_address
-from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import uvicorn
@@ -19,9 +17,8 @@ from uvicorn.supervisors import Multiprocess
 from conceptpath.base.errors import InvalidRequest, NoGraph
 from conceptpath.base.settings import Settings
 from conceptpath.client.requests import checked_key
-from conceptpath.engine.engine import SWITCHED_OFF, Service
-from conceptpath.engine.generation import Generation, start_generation
-from conceptpath.engine.task_models import ModelFolders, TaskModels
+from conceptpath.engine.engine import Engine, Setup
+from conceptpath.engine.model_queue import ModelQueue
 from conceptpath.service.app import create_app
 from conceptpath.service.monitoring import SHARED_FOLDER, start_logging
 
@@ -33,11 +30,7 @@ log = logging.getLogger("conceptpath")
 class Plan:
     """What each worker serves."""
 
-    static: bool
-    generator: Path | None
-    device: str
-    precision: str
-    models: ModelFolders
+    setup: Setup
     no_auth: bool
     json_logs: bool
 
@@ -47,16 +40,16 @@ def run(plan: Plan, host: str, port: int, workers: int) -> None:
     # Uvicorn drains, then passes the signal on to this.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     with _listen(host, port, bool(_key()) or plan.no_auth) as listener, TemporaryDirectory() as shared:
-        service, models = _open(plan)
+        engine = _open(plan)
         config = partial(uvicorn.Config, log_config=None, access_log=False, timeout_graceful_shutdown=DRAIN_SECONDS)
         log.info("Listening on http://%s:%s", f"[{host}]" if ":" in host else host, listener.getsockname()[1])
         if workers == 1:
-            uvicorn.Server(config(_app(plan, service, models))).run([listener])
+            with engine:
+                uvicorn.Server(config(_app(plan, engine))).run([listener])
             return
         # Opened only so that a bad store or model stops the command, instead of each worker over and over.
-        models.close()
-        service.close()
-        del service, models
+        engine.close()
+        del engine
         os.environ[SHARED_FOLDER] = shared
         Multiprocess(config(partial(_worker_app, plan), factory=True, workers=workers), sockets=[listener]).run()
 
@@ -73,33 +66,29 @@ def _listen(host: str, port: int, may_be_public: bool) -> socket.socket:
         raise InvalidRequest(f"Cannot listen on {host}:{port}: {error.strerror}. Check --host and --port.") from None
 
 
-def _open(plan: Plan) -> tuple[Service, TaskModels]:
-    settings = Settings()
-    generation = (
-        SWITCHED_OFF if plan.static else start_generation(settings.home, plan.generator, plan.device, plan.precision)
-    )
-    service = Service(settings, generation)
+def _open(plan: Plan) -> Engine:
+    engine = Engine(Settings(), plan.setup)
     try:
-        if service.live.failure and not isinstance(service.live.failure, NoGraph):
-            raise service.live.failure
-        # What the user chose has to work. The ready generator loads while static paths are already served.
-        if not isinstance(generation, Generation):
-            log.info("Static paths only. %s", generation.message)
-        elif not generation.is_default:
-            generation.loaded.result()
-        return service, TaskModels(service, plan.models, plan.device)
+        if engine.live.failure and not isinstance(engine.live.failure, NoGraph):
+            raise engine.live.failure
+        # What the user chose has to work. The ready models load while static paths are already served.
+        if not isinstance(engine.queue, ModelQueue):
+            log.info("Static paths only. %s", engine.queue.message)
+        elif not engine.queue.is_default:
+            engine.queue.loaded.result()
+        engine.task_models.load_named()
+        return engine
     except BaseException:
-        with closing(service):
+        with engine:
             raise
 
 
-def _app(plan: Plan, service: Service, models: TaskModels) -> FastAPI:
-    if isinstance(service.generation, Generation):
-        service.generation.loaded.add_done_callback(
+def _app(plan: Plan, engine: Engine) -> FastAPI:
+    if isinstance(engine.queue, ModelQueue):
+        engine.queue.loaded.add_done_callback(
             lambda done: log.warning("Static paths only. %s", done.exception()) if done.exception() else None
         )
-    service.live.watch()
-    return create_app(service, models, _key(), local_only=not plan.no_auth)
+    return create_app(engine, _key(), local_only=not plan.no_auth)
 
 
 def _key() -> str | None:
@@ -108,4 +97,4 @@ def _key() -> str | None:
 
 def _worker_app(plan: Plan) -> FastAPI:
     start_logging(plan.json_logs)
-    return _app(plan, *_open(plan))
+    return _app(plan, _open(plan))

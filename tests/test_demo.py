@@ -49,7 +49,7 @@ def test_the_readmes_commands_run(embedded):
     )
     with served_folder(embedded.folder) as mirror:
         embedded.run(*ingest[1:], CONCEPTPATH_CONCEPTNET_URL=f"{mirror}/dump.csv").check_returncode()
-    assert "revolving door is found at bank" in embedded.run(*paths[1:]).stdout
+    assert "a revolving door is found at a bank" in embedded.run(*paths[1:]).stdout
     with embedded.serve(*serve[2:-1]) as url:
         answer = httpx.get(curl[1].replace("localhost:8000", url), timeout=600).json()
     assert {path["source"] for path in answer["paths"]} == {"static", "generated"}

@@ -18,7 +18,8 @@ import pytest
 
 from conceptpath.base.errors import GraphReplaced
 from conceptpath.client import Client
-from conceptpath.engine.engine import Service
+from conceptpath.engine.live_graph import LiveGraph
+from tests.engines import static_engine
 from tests.places import COMMAND, Place, eventually, stored_edges
 from tests.test_encoder import write_corpus
 
@@ -82,7 +83,7 @@ def test_neo4j_is_stopped_and_restarted_under_load(on_neo4j, neo4j_server):
 
 def test_a_silent_store_is_noticed_but_a_stall_of_the_service_is_not_blamed_on_it(embedded, monkeypatch):
     embedded.load_rows(oak(1))
-    live, failures = Service(embedded.settings).live, []
+    live, failures = LiveGraph(embedded.store, embedded.home), []
     record = live.store.live()
 
     def answer_after(pause):
@@ -113,7 +114,7 @@ def test_loads_under_load_fail_no_request_and_mix_no_graphs(place):
 
 
 def test_a_service_two_loads_behind_never_answers_from_a_deleted_graph(on_neo4j):
-    old, service = load_glossed_oak(on_neo4j), Service(on_neo4j.settings)
+    old, service = load_glossed_oak(on_neo4j), static_engine(on_neo4j)
     on_neo4j.load_rows(oak(2))
     on_neo4j.load_rows(oak(3))
     with pytest.raises(GraphReplaced):

@@ -1,16 +1,11 @@
 """The ready generator, behind a real service."""
 
-import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import psutil
 import pytest
 
-from conceptpath.base.errors import QueueFull
 from conceptpath.client import Client, GeneratorUnavailable, UnknownConcept
-from conceptpath.engine import generation as queueing
-from conceptpath.generator import worker
-from conceptpath.generator.jobs import READY, Job
 
 
 @pytest.fixture(scope="module")
@@ -29,7 +24,7 @@ def test_both_sources_answer_and_hops_say_whether_they_are_on_record(client):
     assert [path.source for path in answer.paths] == ["static"] + ["generated"] * 4
     assert answer.generator == client.stats().generator.fingerprint
     generated = {path.text: path for path in answer.paths[1:]}
-    assert generated.pop("revolving door is found at bank").hops == answer.paths[0].hops
+    assert generated.pop("a revolving door is found at a bank").hops == answer.paths[0].hops
     for path in generated.values():
         assert (path.concepts[0], path.concepts[-1]) == ("revolving door", "bank")
         assert any(not hop.in_graph and hop.weight is None for hop in path.hops)
@@ -41,7 +36,7 @@ def test_auto_generates_only_when_it_must_and_only_what_it_believes(client):
 
     outside = client.paths("espresso machine", "kitchen")
     assert outside.head.match == "none" and outside.connected
-    assert outside.paths[0].text == "espresso machine is found at kitchen"
+    assert outside.paths[0].text == "an espresso machine is found in a kitchen"
     assert all(path.source == "generated" and path.confidence >= 0.5 for path in outside.paths)
 
     unrelated = client.paths("rain", "algebra")
@@ -86,37 +81,6 @@ def test_static_requests_go_on_while_the_generator_is_stuck_and_it_recovers_from
         process.kill()
     assert any(isinstance(request.exception(), GeneratorUnavailable) for request in stuck)
     assert client.paths("cow", "star", source="generated", limit=1).paths
-
-
-def test_the_queue_merges_is_fair_and_is_bounded(starter, monkeypatch):
-    batches, running, release, run = [], threading.Event(), threading.Event(), worker.run
-
-    def noting(jobs, concepts):
-        batches.append([job.head for job in jobs])
-        running.set()
-        release.wait()
-        return run(jobs, concepts)
-
-    monkeypatch.setattr(worker, "run", noting)
-    for name, value in {"CPU_BATCH": 4, "GPU_BATCH": 4, "MAX_QUEUED": 8, "MAX_CACHED": 7}.items():
-        monkeypatch.setattr(queueing, name, value)
-    queue, graph = queueing.Generation(READY, on_demand=True), starter.graph()
-
-    def submit(heads):
-        return queue.submit(graph, [Job(head, "thing", max_hops=1) for head in heads])
-
-    futures = submit("a")
-    assert running.wait(600)
-    futures += submit("bcdefg") + submit("x") + submit("b")
-    with pytest.raises(QueueFull):
-        submit("yz")
-    release.set()
-    assert [future.result().paths[0].route[0] for future in futures] == list("abcdefgxb")
-    assert batches == [["a"], ["b", "x", "c", "d"], ["e", "f", "g"]]
-    for future in submit("xa"):
-        future.result()
-    assert batches[3:] == [["a"]]
-    queue.close()
 
 
 def test_a_ready_generator_that_cannot_load_leaves_a_static_service(embedded, tmp_path, monkeypatch):

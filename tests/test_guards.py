@@ -14,7 +14,6 @@ import pytest
 
 from conceptpath.base.errors import QueueFull
 from conceptpath.client import Client, InvalidRequest, Unauthorized
-from conceptpath.engine.engine import Service
 from conceptpath.engine.task_models import MAX_WAITING, ModelFolders, TaskModels
 from conceptpath.service.admission import MAX_IN_FLIGHT
 from conceptpath.tasks.dialogue.reader import dialogue_of
@@ -25,6 +24,7 @@ from conceptpath.tasks.qa.train import train_qa
 from conceptpath.tasks.story.reader import Story
 from conceptpath.tasks.story.task import StoryTask
 from tests.encoders import tuning
+from tests.engines import static_engine
 from tests.places import Place, eventually
 
 KEY = "a-key-for-tests"
@@ -114,7 +114,7 @@ def test_schemathesis_finds_no_server_error_or_schema_breach(starter, tiny_check
     train(tuning(tmp_path, tiny_checkpoint), DialogueTask(), [dialogue_of("A: Hi.", "So.")], tmp_path / "dialogue")
     train(tuning(tmp_path, tiny_checkpoint), StoryTask(), [Story(["One.", "Two."], True)], tmp_path / "story")
     (file := tmp_path / "q.csv").write_text("question,a,b,answer\nWhat is wet?,rain,sun,a")
-    fetcher = Fetcher(Service(starter.settings))
+    fetcher = Fetcher(static_engine(starter))
     train_qa(
         tuning(tmp_path, tiny_checkpoint), fetcher, ["triple", "gloss", "static"], file, None, None, tmp_path / "qa"
     )

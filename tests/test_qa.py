@@ -16,7 +16,6 @@ from conceptpath import client as public
 from conceptpath.base.errors import BadFile, BadRecord, GeneratorUnavailable, InvalidRequest, ServiceUnreachable
 from conceptpath.base.questions import Question, read_questions
 from conceptpath.client import Client
-from conceptpath.engine.engine import Service
 from conceptpath.models.encoder import Encoder
 from conceptpath.tasks.folders import read_record
 from conceptpath.tasks.qa import fetching
@@ -31,6 +30,7 @@ from conceptpath.tasks.qa.settings import parse_knowledge
 from conceptpath.tasks.qa.train import train_qa
 from conceptpath.tasks.statistics import accuracy_of, compare
 from tests.encoders import FAMILIES, PUBLISHED, tuning, write_tiny_encoder
+from tests.engines import static_engine
 from tests.neo4j_server import free_port
 from tests.places import stored_edges
 
@@ -81,9 +81,7 @@ def test_the_triple_prefers_forwards_then_positive_then_heavy(embedded):
     rows += [("water", "UsedFor", "cat", 20), ("sofa", "UsedFor", "cat", 1), ("dog", "IsA", "pet", 1)]
     embedded.load_rows(rows)
     asked = public.Question(question="Why?", question_concept="Cats", choices=["water", "sofas", "dog"])
-    triples = [
-        choice.triple and choice.triple.text for choice in Service(embedded.settings).evidence([asked])[0].choices
-    ]
+    triples = [choice.triple and choice.triple.text for choice in static_engine(embedded).evidence([asked])[0].choices]
     assert triples == ["cat has water", "sofa is used for cat", None]
 
 
@@ -129,7 +127,7 @@ def test_each_source_can_be_switched_on_alone(client, source):
 
 def test_a_second_run_asks_for_nothing_and_a_changed_graph_is_never_served_stale(embedded, tmp_path):
     def fetch():
-        service, asked = Service(embedded.settings), []
+        service, asked = static_engine(embedded), []
         [[facts, *_]] = Fetcher(service, tmp_path, asked.append).fetch([UMBRELLA], ["triple", "static"]).facts
         return facts.evidence.triple.text, facts.paths["static"][0].text, len(asked)
 
@@ -142,7 +140,7 @@ def test_a_second_run_asks_for_nothing_and_a_changed_graph_is_never_served_stale
 
 def test_a_graph_that_changes_in_mid_fetch_is_not_mixed_with_the_old(embedded):
     embedded.load_rows([("umbrella", "UsedFor", "rain", 1)])
-    service = Service(embedded.settings)
+    service = static_engine(embedded)
 
     def reload(line):
         if "static" in line:
@@ -156,9 +154,9 @@ def test_a_graph_that_changes_in_mid_fetch_is_not_mixed_with_the_old(embedded):
 def test_missing_knowledge_stops_the_run(embedded, client):
     embedded.load_rows([("umbrella", "UsedFor", "rain", 1)])
     with pytest.raises(InvalidRequest, match="no glosses"):
-        Fetcher(Service(embedded.settings)).fetch([UMBRELLA], ["gloss"])
+        Fetcher(static_engine(embedded)).fetch([UMBRELLA], ["gloss"])
     with pytest.raises(GeneratorUnavailable, match="without a generator"):
-        Fetcher(Service(embedded.settings)).fetch([UMBRELLA], ["generated"])
+        Fetcher(static_engine(embedded)).fetch([UMBRELLA], ["generated"])
     with pytest.raises(GeneratorUnavailable, match="another generator"):
         Fetcher(client).fetch([UMBRELLA], ["generated"], "0123")
 

@@ -4,9 +4,9 @@ import pytest
 
 from conceptpath.base.logistic import area_under_curve
 from conceptpath.base.questions import read_questions
-from conceptpath.engine.engine import Service
 from conceptpath.graph.holdout import Split
 from conceptpath.ingest.wiktionary import read_glosses
+from tests.engines import static_engine
 from tests.oracle import cypher_paths
 from tests.places import Place
 
@@ -20,7 +20,7 @@ def subset(data, tmp_path_factory):
             data / "conceptnet/english-subset.csv.gz", wiktionary=data / "wiktionary/english-words.jsonl.gz"
         )
         assert report.record.assertions + sum(report.dropped.values()) == 399_568
-        yield Service(place.settings)
+        yield static_engine(place)
 
 
 @pytest.mark.parametrize(("name", "rows", "english"), [("upstream-test-build", 764, 96), ("dump-rows", 100, 77)])

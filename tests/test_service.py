@@ -8,9 +8,7 @@ import time
 import httpx
 import pytest
 
-from conceptpath import client as public
-from conceptpath.client import Client, Failure, InvalidRequest, ServiceUnreachable, UnknownConcept
-from conceptpath.engine.engine import Service
+from conceptpath.client import Client, ServiceUnreachable
 from tests.neo4j_server import free_port
 
 
@@ -34,14 +32,14 @@ def client(url):
 
 def test_an_answer_has_the_documented_fields(http, starter):
     assert http.get("/paths?head=Revolving Doors&tail=bank&limit=1").json() == {
-        "head": {"query": "Revolving Doors", "concept": "revolving door", "match": "lemma"},
-        "tail": {"query": "bank", "concept": "bank", "match": "exact"},
+        "head": {"query": "Revolving Doors", "concept": "revolving door", "match": "lemma", "suggestions": []},
+        "tail": {"query": "bank", "concept": "bank", "match": "exact", "suggestions": []},
         "paths": [
             {
                 "source": "static",
                 "score": 2.5,
                 "confidence": 1.0,
-                "text": "revolving door is found at bank",
+                "text": "a revolving door is found at a bank",
                 "concepts": ["revolving door", "bank"],
                 "hops": [{"relation": "AtLocation", "inverse": False, "weight": 3.0, "in_graph": True}],
             }
@@ -54,55 +52,9 @@ def test_an_answer_has_the_documented_fields(http, starter):
     }
 
 
-def test_an_inverse_hop_is_marked_and_reads_the_right_way_round(client):
-    path = client.paths("cow", "cheese", max_hops=2).paths[0]
-    assert path.text == "milk is created by cow; cheese is made of milk"
-    assert [hop.inverse for hop in path.hops] == [True, True]
-
-
-def test_connected_tells_a_real_link_from_a_chance_one(client):
-    assert client.paths("rain", "umbrella").connected
-    assert not client.paths("rain", "algebra", max_hops=4).connected
-
-
-def test_no_path_is_an_empty_list(client):
-    for head, tail in (("rain", "algebra"), ("rain", "Rains")):
-        answer = client.paths(head, tail, max_hops=1)
-        assert (answer.paths, answer.connected, answer.truncated) == ([], False, False)
-
-
-def test_relations_can_be_chosen_or_excluded(client, http):
-    def used(**options):
-        return {hop.relation for path in client.paths("cow", "cheese", limit=100, **options).paths for hop in path.hops}
-
-    assert used(relations=["createdby", "MadeOf"]) == {"CreatedBy", "MadeOf"}
-    assert "MadeOf" in used() - used(exclude=["MadeOf"])
+def test_relations_may_be_separated_by_commas(client, http):
     by_comma = http.get("/paths?head=cow&tail=cheese&relations=CreatedBy,MadeOf").json()
     assert by_comma == client.paths("cow", "cheese", relations=["CreatedBy", "MadeOf"]).model_dump()
-
-
-def test_a_batch_keeps_its_order_and_its_failures_in_place(client):
-    pairs = [("rain", "umbrella"), ("umbrela", "rain"), ("", "rain"), ("cow", "milk")] * 300
-    results = client.paths_batch(pairs, limit=2)
-    assert results == results[:4] * 300
-    assert results[0] == client.paths("rain", "umbrella", limit=2)
-    assert [result.error.code for result in results[:4] if isinstance(result, Failure)] == [
-        "unknown_concept",
-        "invalid_request",
-    ]
-
-
-def test_the_service_object_answers_as_the_client_does(client, starter):
-    def answers(knowledge):
-        return (
-            knowledge.paths("cow", "cheese", limit=3, exclude=["IsA"]),
-            knowledge.paths_batch([("cow", "xyzzy"), ("bee", "honey")]),
-            knowledge.concept("dogs", limit=2, relations=["IsA"]),
-            knowledge.ground("A dog in the rain"),
-            knowledge.stats(),
-        )
-
-    assert answers(Service(starter.settings)) == answers(client)
 
 
 @pytest.mark.parametrize(
@@ -154,40 +106,17 @@ def test_every_error_has_one_shape(http, route, status, code):
 def test_a_bad_body_is_refused(http, route, body, status):
     response = http.post(route, content=body, headers={"Content-Type": "application/json"})
     assert (response.status_code, list(response.json())) == (status, ["error"])
+    assert (response.json()["error"]["code"] == "body_too_large") == (status == 413)
 
 
-def test_the_client_raises_what_the_service_reports(client):
-    with pytest.raises(UnknownConcept) as error:
-        client.paths("umbrela", "rain")
-    assert error.value.suggestions == ["umbrella"]
-    with pytest.raises(InvalidRequest, match="limit"):
-        client.paths("cow", "rain", limit=0)
-    with pytest.raises(UnknownConcept):
-        client.concept("..")
+def test_the_client_says_when_no_service_answers():
     with Client(f"http://127.0.0.1:{free_port()}") as absent, pytest.raises(ServiceUnreachable):
         assert not absent.ready()
         absent.stats()
 
 
-def test_concepts_have_a_gloss_and_pages_of_edges(client):
-    whole = client.concept("/c/en/umbrellas/n")
-    assert (whole.concept, whole.match, len(whole.edges)) == ("umbrella", "lemma", whole.total)
-    assert "rain" in whole.gloss
-    assert "umbrella is used for stay dry" in [edge.text for edge in whole.edges]
-    assert client.concept("umbrella", offset=1, limit=2).edges == whole.edges[1:3]
-    assert client.complete("umb") == ["umbrella"]
-
-
-def test_ground_walks_and_operations(client, http):
-    assert [(m.concept, m.start, m.end) for m in client.ground("The cows, in rain")] == [
-        ("cow", 4, 8),
-        ("rain", 13, 17),
-    ]
-    walks = client.walks(5, seed=3, shares=[0, 1], starts=["rain"])
-    assert [(walk.concepts[0], len(walk.hops)) for walk in walks] == [("rain", 2)] * 5
-    assert client.ready() and http.get("/health").json() == {"status": "ok"}
-    stats = client.stats()
-    assert (stats.store, stats.assertions, stats.glosses, stats.generator.state) == ("ladybug", 1575, 624, "absent")
+def test_operations(http):
+    assert http.get("/health").json() == http.get("/ready").json() == {"status": "ok"}
     assert "/paths/batch" in http.get("/openapi.json").json()["paths"]
 
 
@@ -212,7 +141,7 @@ def test_a_service_waits_for_its_first_graph_and_follows_later_loads(place):
 def test_the_paths_command_reads_well_and_its_json_is_the_services(starter, client, url):
     readable = starter.run("paths", "Cows", "cheese", "--limit", 1).stdout.splitlines()
     assert readable[0] == 'cow (for "Cows") -> cheese: connected'
-    assert readable[1].endswith("static     milk is created by cow; cheese is made of milk")
+    assert readable[1].endswith("static     milk is created by a cow; cheese is made of milk")
     for route in ((), ("--service", url)):
         printed = starter.run("paths", "cow", "cheese", "--json", *route).stdout
         assert json.loads(printed) == client.paths("cow", "cheese").model_dump()
@@ -231,16 +160,8 @@ import sys
 import conceptpath.client
 assert not {"numpy", "pyarrow", "fastapi"} & set(sys.modules)
 from conceptpath.cli.main import app
-app(["paths", "rain", "umbrella"], standalone_mode=False)
+app(["paths", "rain", "umbrella", "--source", "static"], standalone_mode=False)
 assert "torch" not in sys.modules
 """
     result = subprocess.run([sys.executable, "-c", script], env=starter.environment, capture_output=True, text=True)
     assert "connected" in result.stdout and not result.stderr
-
-
-def test_the_public_names():
-    models = "Concept Edge Failure Hop Mention Path Paths Stats Term Walk"
-    models += " Answer Entailment Evidence Plausibility Question Turn"
-    errors = "BodyTooLarge GeneratorUnavailable InvalidRequest QueueFull ServiceUnreachable"
-    errors += " StoreUnavailable UnknownConcept ModelUnavailable Unauthorized"
-    assert set(public.__all__) == {"Client", "Knowledge", "ConceptPathError", *models.split(), *errors.split()}

@@ -78,7 +78,7 @@ def test_questions_are_read_from_parquet(tmp_path):
     [
         ({"answerKey": "F"}, "neither a label"),
         ({"answerKey": ""}, "no answer"),
-        ({"choices": ["one"]}, "2 to 26 choices"),
+        ({"choices": ["one"]}, "choices: List should have at least 2"),
         ({"choices": "ab"}, "expected a"),
         ({"question": " "}, "empty"),
         ({"question": "x" * 2001}, "2,000 characters"),

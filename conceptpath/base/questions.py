@@ -6,10 +6,10 @@ from string import ascii_lowercase, ascii_uppercase
 from typing import NamedTuple
 
 from conceptpath.base.errors import BadFile, BadRecord, Place, named_place, reading
+from conceptpath.base.question_fields import MultipleChoice
 from conceptpath.base.records import Record, read_records
 from conceptpath.base.tables import is_table
-
-MAX_QUESTION, MAX_CHOICE, MAX_CHOICES = 2000, 200, len(ascii_uppercase)
+from conceptpath.base.validation import checked
 
 _CHOICE_COLUMNS = {
     letter: [
@@ -79,12 +79,7 @@ def question_of(record: Record) -> Question:
         texts = [" ".join(choice["text"].split()) for choice in choices]
     except (KeyError, TypeError, AttributeError, ValueError):
         raise BadRecord('expected a "question" with its text, and "choices" with theirs.') from None
-    if not 2 <= len(texts) <= MAX_CHOICES:
-        raise BadRecord(f"expected 2 to {MAX_CHOICES} choices, found {len(texts)}.")
-    if not stem or not all(texts):
-        raise BadRecord("the question or one of its choices is empty.")
-    if len(stem) > MAX_QUESTION or max(map(len, [*texts, concept or ""])) > MAX_CHOICE:
-        raise BadRecord(f"a question may have {MAX_QUESTION:,} characters, and a choice or concept {MAX_CHOICE}.")
+    checked(MultipleChoice, BadRecord, question=stem, choices=texts, question_concept=concept)
     labels = tuple(str(choice.get("label") or ascii_uppercase[at]).strip() for at, choice in enumerate(choices))
     if len(set(labels)) < len(labels):
         raise BadRecord("two choices have the same label.")

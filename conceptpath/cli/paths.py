@@ -1,12 +1,10 @@
 """`conceptpath paths`"""
 
-from contextlib import closing
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option, echo
 
-from conceptpath.cli.knowledge import open_knowledge
-from conceptpath.cli.options import Device, GeneratorFile, Json, ServiceUrl
+from conceptpath.cli.options import Device, GeneratorFile, Json, ServiceUrl, open_knowledge
 
 if TYPE_CHECKING:
     from conceptpath.client import Path, Paths
@@ -20,6 +18,7 @@ def paths(
     max_hops: Annotated[int, Option(help="From 1 to 4.")] = 3,
     relations: Annotated[str, Option(help="Use only these, such as IsA,UsedFor.")] = "",
     exclude: Annotated[str, Option(help="Leave these relations out.")] = "",
+    direction: Annotated[str, Option(help="out: follow relations only forwards. in: only backwards.")] = "both",
     new_concepts: Annotated[
         bool, Option("--new-concepts", help="Let generated paths pass through concepts the graph lacks.")
     ] = False,
@@ -32,7 +31,8 @@ def paths(
     from conceptpath.base.progress import progress
 
     options: dict[str, Any] = {"source": source, "limit": limit, "max_hops": max_hops, "new_concepts": new_concepts}
-    with closing(open_knowledge(service, generator, device)) as knowledge, progress("Searching"):
+    options["direction"] = direction
+    with open_knowledge(service, generator, device) as knowledge, progress("Searching"):
         answer = knowledge.paths(head, tail, relations=[relations], exclude=[exclude], **options)
     echo(answer.model_dump_json(indent=2) if json else "\n".join(describe(answer)))
 
@@ -44,6 +44,8 @@ def describe(answer: "Paths") -> list[str]:
     )
     verdict = "connected" if answer.connected else "no convincing path" if answer.paths else "no path"
     lines = [f"{head} -> {tail}: {verdict}", *map(_line, answer.paths)]
+    for end in (answer.head, answer.tail):
+        lines += [f'For "{end.query}", did you mean: {", ".join(end.suggestions)}?'] * bool(end.suggestions)
     if any(not hop.in_graph for path in answer.paths for hop in path.hops):
         lines.append("* not on record in the graph")
     if not answer.exact:
@@ -52,10 +54,9 @@ def describe(answer: "Paths") -> list[str]:
 
 
 def _line(path: "Path") -> str:
-    from conceptpath.graph.relations import sentence
-
-    clauses = (
-        sentence(path.concepts[place : place + 2], [(hop.relation, hop.inverse)]) + ("" if hop.in_graph else "*")
-        for place, hop in enumerate(path.hops)
-    )
+    clauses = path.text.split("; ")
+    if len(clauses) == len(path.hops):
+        clauses = [clause + "*" * (not hop.in_graph) for clause, hop in zip(clauses, path.hops, strict=True)]
+    elif not all(hop.in_graph for hop in path.hops):  # A concept holds the separator.
+        clauses[-1] += "*"
     return f"  {path.confidence:.2f}  {path.source:<9}  {'; '.join(clauses)}"

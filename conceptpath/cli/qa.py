@@ -1,15 +1,14 @@
 """`conceptpath qa`"""
 
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option, Typer, echo
 
 from conceptpath.base.extras import require_models
-from conceptpath.cli.knowledge import open_knowledge
-from conceptpath.cli.options import Device, Json, ServiceUrl
+from conceptpath.cli.options import Device, Json, ServiceUrl, open_knowledge
 from conceptpath.cli.tuning import Out, say, with_tuning
 from conceptpath.tasks.recipe import DEFAULT_KNOWLEDGE, Recipe
 
@@ -23,8 +22,6 @@ app = Typer(help="Answer multiple-choice questions with knowledge.", no_args_is_
 
 Model = Annotated[Path, Option(help="A folder from `conceptpath qa train`.")]
 Data = Annotated[Path, Option(help="Questions: JSON Lines, Parquet or CSV.")]
-Service = Annotated[str, Option(help="The URL of a running `conceptpath serve`.", envvar="CONCEPTPATH_SERVICE")]
-LOCAL = "http://127.0.0.1:8000"
 
 
 @app.command()
@@ -34,7 +31,7 @@ def train(
     train: Data,
     out: Out,
     dev: Annotated[Path | None, Option(help="Questions to report the accuracy on. They decide nothing.")] = None,
-    service: Service = LOCAL,
+    service: ServiceUrl = None,
     knowledge: Annotated[
         str, Option(help="none, or any of triple, gloss, static, generated and paths (the last two).")
     ] = DEFAULT_KNOWLEDGE,
@@ -52,7 +49,7 @@ def train(
 def evaluate(
     model: Model,
     data: Data,
-    service: Service = LOCAL,
+    service: ServiceUrl = None,
     out: Annotated[Path | None, Option(help="Write each question's scores and evidence here, as JSON Lines.")] = None,
     device: Device = "auto",
     json: Json = False,
@@ -75,7 +72,7 @@ def evaluate(
 def predict(
     model: Model,
     data: Data,
-    service: Service = LOCAL,
+    service: ServiceUrl = None,
     out: Annotated[Path, Option(help="Where to write the id,label lines.")] = Path("predictions.csv"),
     device: Device = "auto",
 ) -> None:
@@ -125,7 +122,7 @@ def compare(first: Path, second: Path, json: Json = False) -> None:
 
 
 @app.command()
-def baseline(data: Data, service: Service = LOCAL, json: Json = False) -> None:
+def baseline(data: Data, service: ServiceUrl = None, json: Json = False) -> None:
     """The accuracy of guessing among the choices that have a direct edge, with no model."""
     require_models()
     from conceptpath.base.questions import read_questions
@@ -138,12 +135,12 @@ def baseline(data: Data, service: Service = LOCAL, json: Json = False) -> None:
 
 
 @contextmanager
-def _fetcher(url: str | None) -> Iterator["Fetcher"]:
+def _fetcher(url: str | None, cached: bool = True) -> Iterator["Fetcher"]:
     from conceptpath.base.settings import Settings
     from conceptpath.tasks.qa.fetching import Fetcher
 
-    with closing(open_knowledge(url)) as knowledge:
-        yield Fetcher(knowledge, Settings().home / "knowledge", say) if url else Fetcher(knowledge)
+    with open_knowledge(url) as knowledge:
+        yield Fetcher(knowledge, Settings().home / "knowledge", say) if cached else Fetcher(knowledge)
 
 
 def _answers(
@@ -153,7 +150,7 @@ def _answers(
     from conceptpath.tasks.qa.model import QaModel
 
     model = QaModel.load(folder, device)
-    with _fetcher(url) as fetcher:
+    with _fetcher(url, cached=bool(file)) as fetcher:
         return answer_questions(model, fetcher, questions, file)
 
 

@@ -6,7 +6,6 @@ from typing import Annotated
 from typer import Option
 
 from conceptpath.cli.options import Device, GeneratorFile, Precision
-from conceptpath.tasks.recipe import DEFAULT_ENCODER
 
 Tuned = Annotated[Path | None, Option(help="A folder from the task's `train`. [default: the untuned checkpoint]")]
 
@@ -26,8 +25,10 @@ def serve(
     json_logs: Annotated[bool, Option("--json-logs", help="Log JSON lines, with one for each request.")] = False,
 ) -> None:
     """Answer over HTTP. A new load of the graph is picked up without a restart."""
+    from conceptpath.engine.engine import Setup
     from conceptpath.engine.task_models import ModelFolders
     from conceptpath.service.server import Plan, run
 
-    models = ModelFolders(qa_model, dialogue_model, story_model, None if static else DEFAULT_ENCODER)
-    run(Plan(static, generator, device, precision, models, no_auth, json_logs), host, port, workers)
+    models = ModelFolders(qa_model, dialogue_model, story_model)
+    setup = Setup(static, generator, device, precision, models, own_process=True)
+    run(Plan(setup, no_auth, json_logs), host, port, workers)

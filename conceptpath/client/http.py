@@ -1,32 +1,16 @@
 """The HTTP client."""
 
-import json
 import os
-from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, Self, Unpack
+from typing import Any, cast
 from urllib.parse import quote
 
 import httpx
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
-from conceptpath.base.errors import InvalidRequest, ServiceUnreachable, StoreUnavailable, first_line
-from conceptpath.client import models, tasks
+from conceptpath.base.errors import InvalidRequest, ServiceUnreachable, first_line
+from conceptpath.client import models
 from conceptpath.client.knowledge import Knowledge
-from conceptpath.client.requests import MAX_BODY_BYTES, MAX_PAIRS, Model, PathKeywords, checked_key
-
-
-def _in_parts(items: Iterable[dict[str, Any]], most: int) -> Iterator[list[dict[str, Any]]]:
-    """Lists that are within the limits on items and bytes, with room for options."""
-    part: list[dict[str, Any]] = []
-    used = 0
-    for item in items:
-        used += (size := len(json.dumps(item)))
-        if part and (len(part) == most or used > MAX_BODY_BYTES // 2):
-            yield part
-            part, used = [], size
-        part.append(item)
-    if part:
-        yield part
+from conceptpath.client.requests import Query, checked_key
 
 
 class Client(Knowledge):
@@ -43,86 +27,16 @@ class Client(Knowledge):
         if self._http.base_url.scheme not in ("http", "https"):
             raise InvalidRequest("The service's URL has to start with http:// or https://.")
 
-    def paths(self, head: str, tail: str, **options: Unpack[PathKeywords]) -> models.Paths:
-        return self._call(models.Paths, "GET", "/paths", params={"head": head, "tail": tail, **options})
-
-    def paths_batch(
-        self, pairs: Iterable[tuple[str, str]], **options: Unpack[PathKeywords]
-    ) -> list[models.Paths | models.Failure]:
-        results = []
-        for some in _in_parts(({"head": head, "tail": tail} for head, tail in pairs), MAX_PAIRS):
-            results += self._call(models.Batch, "POST", "/paths/batch", json={"pairs": some, **options}).results
-        return results
-
-    def concept(
-        self, text: str, *, offset: int = 0, limit: int = 50, relations: Sequence[str] = (), exclude: Sequence[str] = ()
-    ) -> models.Concept:
-        # Dots too, or `..` would be resolved as part of the URL.
-        segment = quote(text, safe="").replace(".", "%2E")
-        query = {"offset": offset, "limit": limit, "relations": relations, "exclude": exclude}
-        return self._call(models.Concept, "GET", f"/concepts/{segment}", params=query)
-
-    def complete(self, prefix: str, *, limit: int = 10) -> list[str]:
-        """The best-connected concepts that start with `prefix`."""
-        return self._call(models.Completions, "GET", "/concepts", params={"prefix": prefix, "limit": limit}).concepts
-
-    def ground(self, text: str, *, nested: bool = False) -> list[models.Mention]:
-        return self._call(models.Grounding, "POST", "/ground", json={"text": text, "nested": nested}).concepts
-
-    def evidence(self, questions: Iterable[tasks.Question]) -> list[tasks.Evidence]:
-        results = []
-        for some in _in_parts((question.model_dump() for question in questions), tasks.MAX_QUESTIONS):
-            results += self._call(tasks.EvidenceBatch, "POST", "/evidence", json={"questions": some}).results
-        return results
-
-    def answer(self, question: str, choices: Sequence[str], *, question_concept: str | None = None) -> tasks.Answer:
-        """Each choice's probability and evidence, from the model that the service was given."""
-        body = {"question": question, "choices": choices, "question_concept": question_concept}
-        return self._call(tasks.Answer, "POST", "/answer", json=body)
-
-    def entailment(self, dialogue: str | Sequence[tasks.Turn], hypothesis: str) -> tasks.Entailment:
-        """Whether a dialogue, as turns or as `Name: text` lines, entails the hypothesis."""
-        turns = dialogue if isinstance(dialogue, str) else [turn.model_dump() for turn in dialogue]
-        return self._call(tasks.Entailment, "POST", "/entailment", json={"dialogue": turns, "hypothesis": hypothesis})
-
-    def plausibility(self, story: str | Sequence[str]) -> tasks.Plausibility:
-        """Whether a story, as sentences or as plain text, is plausible, and if not where it breaks."""
-        return self._call(tasks.Plausibility, "POST", "/plausibility", json={"story": story})
-
-    def walks(
-        self,
-        count: int = 10,
-        *,
-        seed: int = 0,
-        shares: Sequence[float] | None = None,
-        holdout: bool = False,
-        starts: Sequence[str] | None = None,
-    ) -> list[models.Walk]:
-        """Seeded random walks, from anywhere or from `starts`."""
-        body = {"count": count, "seed": seed, "holdout": holdout, "starts": starts}
-        return self._call(models.Walks, "POST", "/walks", json=body | ({"shares": shares} if shares else {})).walks
-
-    def stats(self) -> models.Stats:
-        return self._call(models.Stats, "GET", "/stats")
-
-    def ready(self) -> bool:
-        """Whether the service is up, with a graph to answer from."""
-        try:
-            self._call(models.Status, "GET", "/ready")
-        except (ServiceUnreachable, StoreUnavailable):
-            return False
-        return True
-
     def close(self) -> None:
         self._http.close()
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *error: object) -> None:
-        self.close()
-
-    def _call(self, model: type[Model], method: str, route: str, **request: Any) -> Model:
+    def respond[Reply: BaseModel](self, query: Query[Reply]) -> Reply:
+        method, route = query.route.split()
+        fields = query.model_dump(exclude_defaults=True)
+        if "{text}" in route:
+            # Dots too, or `..` would be resolved as part of the URL.
+            route = route.format(text=quote(fields.pop("text"), safe="").replace(".", "%2E"))
+        request: dict[str, Any] = {"params" if method == "GET" else "json": fields}
         url = self._http.base_url.copy_with(userinfo=b"")
         try:
             response = self._http.request(method, route, **request)
@@ -130,7 +44,7 @@ class Client(Knowledge):
             raise ServiceUnreachable(f"{url} did not answer ({first_line(error)}). Is the service running?") from error
         try:
             if response.is_success:
-                return model.model_validate_json(response.content)
+                return cast(Reply, query.reply.model_validate_json(response.content))
             failure = models.Failure.model_validate_json(response.content)
         except ValidationError:
             raise ServiceUnreachable(f"{url} answered {response.status_code}, but not as ConceptPath does.") from None

@@ -15,7 +15,13 @@ class Term(BaseModel):
     match: Literal["exact", "normalized", "lemma", "none"]
 
 
-class Hop(BaseModel):
+class End(Term):
+    suggestions: list[str] = Field(
+        default_factory=list, description="For text that may be a misspelling, what was meant."
+    )
+
+
+class Hop(BaseModel, frozen=True):
     relation: str
     inverse: bool
     weight: float | None
@@ -38,8 +44,8 @@ class Path(BaseModel):
 
 
 class Paths(BaseModel):
-    head: Term
-    tail: Term
+    head: End
+    tail: End
     paths: list[Path]
     connected: bool = Field(description="Whether any path is convincing.")
     truncated: bool = Field(description="Whether more paths exist.")
@@ -72,6 +78,7 @@ class Batch(BaseModel):
 class Edge(BaseModel):
     relation: str
     inverse: bool
+    form: str = Field(description="The form of the concept whose edge this is.")
     concept: str
     weight: float
     text: str
@@ -115,11 +122,12 @@ class Walks(BaseModel):
 
 
 class GeneratorStats(BaseModel):
-    state: Literal["ready", "loading", "absent"]
+    state: Literal["ready", "loading", "absent"] = Field(description="An engine is `loading` until first asked.")
     fingerprint: str | None = None
     weights: str | None = Field(default=None, description="A fingerprint that leaves the precision out.")
     base: str | None = None
     engine: str | None = None
+    choice: str | None = Field(default=None, description="Which generator is in use, and why.")
     reason: str | None = Field(default=None, description="Why it is absent.")
 
 

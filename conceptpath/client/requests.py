@@ -1,18 +1,20 @@
 """What a request may ask for. Every limit is stated and checked here."""
 
 import re
-from collections.abc import Mapping, Sequence
-from typing import Annotated, Any, Literal, TypedDict, TypeVar
+from collections.abc import Sequence
+from typing import Annotated, Any, ClassVar, Literal, TypedDict
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, Field, FiniteFloat
 
 from conceptpath.base.errors import InvalidRequest
+from conceptpath.base.validation import Fields
+from conceptpath.client import models
 
 MAX_BODY_BYTES = 1 << 20
 MAX_PAIRS = 1000
 
 Source = Literal["auto", "static", "generated", "both"]
-Model = TypeVar("Model", bound=BaseModel)
+Direction = Literal["both", "out", "in"]
 
 
 def _split_commas(values: list[str]) -> list[str]:
@@ -23,13 +25,23 @@ Relations = Annotated[list[str], Field(max_length=100), AfterValidator(_split_co
 Limit = Annotated[int, Field(ge=1, le=100)]
 
 
-class Request(BaseModel):
-    model_config = ConfigDict(extra="forbid")
+class Query[Reply: BaseModel](Fields):
+    """One request, with the type of its reply."""
+
+    route: ClassVar[str]
+    """The method and path under which a service takes it."""
+    reply: ClassVar[type[BaseModel]]
+
+    def __class_getitem__(cls, reply: Any) -> Any:
+        typed = super().__class_getitem__(reply)
+        typed.reply = reply  # type: ignore[union-attr]
+        return typed
 
 
-class RelationChoice(Request):
+class RelationChoice(Fields):
     relations: Relations = Field([], description="Use only these relations.")
     exclude: Relations = Field([], description="Leave these relations out.")
+    direction: Direction = Field("both", description="`out` follows relations only forwards, and `in` only backwards.")
 
 
 class PathOptions(RelationChoice):
@@ -48,45 +60,63 @@ class PathKeywords(TypedDict, total=False):
     max_hops: int
     relations: Sequence[str]
     exclude: Sequence[str]
+    direction: Direction
     new_concepts: bool
     vectors: bool
 
 
-class Pair(Request):
+class Pair(Fields):
     # An empty or overlong concept fails in its own slot of a batch. This bound refuses only what is not text.
     head: str = Field(max_length=MAX_BODY_BYTES)
     tail: str = Field(max_length=MAX_BODY_BYTES)
 
 
-class PathsQuery(PathOptions, Pair):
-    pass
+class PathsQuery(PathOptions, Pair, Query[models.Paths]):
+    route = "GET /paths"
 
 
-class BatchQuery(PathOptions):
+class BatchQuery(PathOptions, Query[models.Batch]):
+    route = "POST /paths/batch"
     pairs: list[Pair] = Field(max_length=MAX_PAIRS)
 
 
-class EdgesQuery(RelationChoice):
+class EdgePage(RelationChoice):
     offset: int = Field(0, ge=0, le=1 << 30)
     limit: int = Field(50, ge=1, le=1000)
 
 
-class CompletionQuery(Request):
+class ConceptQuery(EdgePage, Query[models.Concept]):
+    route = "GET /concepts/{text}"
+    text: str = Field(max_length=MAX_BODY_BYTES)
+
+
+class CompletionQuery(Query[models.Completions]):
+    route = "GET /concepts"
     prefix: str = Field(min_length=1, max_length=200)
     limit: Limit = 10
 
 
-class GroundQuery(Request):
+class GroundQuery(Query[models.Grounding]):
+    route = "POST /ground"
     text: str = Field(max_length=20_000)
     nested: bool = Field(False, description="Also give concepts that lie inside longer ones.")
 
 
-class WalksQuery(Request):
+class WalksQuery(Query[models.Walks]):
+    route = "POST /walks"
     count: int = Field(10, ge=1, le=10_000)
     seed: int = 0
-    shares: list[float] = Field([10, 8, 6], description="Of walks with 1, 2 and 3 hops.")
+    shares: list[FiniteFloat] | None = Field(None, description="Of walks with 1, 2 and 3 hops. By default the paper's.")
     holdout: bool = False
     starts: list[str] | None = Field(None, min_length=1, max_length=1000, description="Concepts to start from.")
+
+
+class StatsQuery(Query[models.Stats]):
+    route = "GET /stats"
+
+
+class ReadyQuery(Query[models.Status]):
+    route = "GET /ready"
 
 
 def checked_key(key: str) -> str:
@@ -94,16 +124,3 @@ def checked_key(key: str) -> str:
     if not re.fullmatch(r"[!-~]+", key := key.strip()):
         raise InvalidRequest("An API key may have only ASCII letters, digits and punctuation.")
     return key
-
-
-def invalid(errors: Sequence[Mapping[str, Any]]) -> InvalidRequest:
-    places = (".".join(str(part) for part in error["loc"] if part not in ("body", "query")) for error in errors)
-    causes = [f"{place or 'body'}: {error['msg']}" for place, error in zip(places, errors[:3], strict=False)]
-    return InvalidRequest(f"{'; '.join(causes)}.")
-
-
-def checked(model: type[Model], /, **fields: Any) -> Model:
-    try:
-        return model.model_validate(fields)
-    except ValidationError as error:
-        raise invalid(error.errors()) from None

@@ -4,27 +4,14 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, Field, model_validator
 
-from conceptpath.base.questions import MAX_CHOICE, MAX_CHOICES, MAX_QUESTION
-from conceptpath.client.requests import Request
+from conceptpath.base.question_fields import MultipleChoice
+from conceptpath.base.question_fields import Question as Question
+from conceptpath.base.validation import NOT_BLANK, Fields
+from conceptpath.client.requests import Query
 
 MAX_QUESTIONS = 500
 MAX_HYPOTHESIS, MAX_PREMISE, MAX_TURNS = 1000, 100_000, 2000
 MAX_SENTENCE, MAX_SENTENCES = 1000, 200
-NOT_BLANK = r"\S"
-
-
-class Question(Request):
-    question: str = Field(max_length=MAX_QUESTION, pattern=NOT_BLANK)
-    choices: list[Annotated[str, Field(max_length=MAX_CHOICE, pattern=NOT_BLANK)]] = Field(
-        min_length=1, max_length=MAX_CHOICES
-    )
-    question_concept: str | None = Field(
-        default=None, max_length=MAX_CHOICE, description="If absent, the question is grounded from its text."
-    )
-
-
-class EvidenceQuery(Request):
-    questions: list[Question] = Field(max_length=MAX_QUESTIONS)
 
 
 class Triple(BaseModel):
@@ -74,26 +61,12 @@ class Answer(BaseModel):
     choices: list[ScoredChoice]
 
 
-class Turn(Request):
+class Turn(Fields):
     speaker: str = Field(max_length=100, pattern=NOT_BLANK)
     text: str = Field(max_length=MAX_PREMISE)
     acts: list[Annotated[str, Field(max_length=20)]] = Field(
         default=[], max_length=200, description="Switchboard dialogue acts, for a model that was trained with them."
     )
-
-
-class EntailmentQuery(Request):
-    hypothesis: str = Field(max_length=MAX_HYPOTHESIS, pattern=NOT_BLANK)
-    dialogue: (
-        Annotated[list[Turn], Field(min_length=1, max_length=MAX_TURNS)]
-        | Annotated[str, Field(max_length=MAX_PREMISE, pattern=NOT_BLANK)]
-    ) = Field(description="Turns, or a transcript of `Name: text` lines.")
-
-    @model_validator(mode="after")
-    def _within_limit(self) -> Self:
-        if isinstance(self.dialogue, list) and sum(len(turn.text) for turn in self.dialogue) > MAX_PREMISE:
-            raise ValueError(f"a dialogue may have {MAX_PREMISE:,} characters")
-        return self
 
 
 class Window(BaseModel):
@@ -116,16 +89,6 @@ class Entailment(Verdict):
     windows: list[Window]
 
 
-class PlausibilityQuery(Request):
-    story: (
-        Annotated[
-            list[Annotated[str, Field(max_length=MAX_SENTENCE, pattern=NOT_BLANK)]],
-            Field(min_length=2, max_length=MAX_SENTENCES),
-        ]
-        | Annotated[str, Field(max_length=MAX_SENTENCE * MAX_SENTENCES)]
-    ) = Field(description="Sentences, or plain text.")
-
-
 class ScoredSentence(BaseModel):
     text: str
     conflict: float = Field(description="The chance that it contradicts what came before. 0 for the first.")
@@ -137,3 +100,38 @@ class Plausibility(Verdict):
     probability: float = Field(description="That the story is plausible.")
     breakpoint: int = Field(description="Counted from 0, and -1 if the story is plausible.")
     sentences: list[ScoredSentence]
+
+
+class EvidenceQuery(Query[EvidenceBatch]):
+    route = "POST /evidence"
+    questions: list[Question] = Field(max_length=MAX_QUESTIONS)
+
+
+class AnswerQuery(MultipleChoice, Query[Answer]):
+    route = "POST /answer"
+
+
+class EntailmentQuery(Query[Entailment]):
+    route = "POST /entailment"
+    hypothesis: str = Field(max_length=MAX_HYPOTHESIS, pattern=NOT_BLANK)
+    dialogue: (
+        Annotated[list[Turn], Field(min_length=1, max_length=MAX_TURNS)]
+        | Annotated[str, Field(max_length=MAX_PREMISE, pattern=NOT_BLANK)]
+    ) = Field(description="Turns, or a transcript of `Name: text` lines.")
+
+    @model_validator(mode="after")
+    def _within_limit(self) -> Self:
+        if isinstance(self.dialogue, list) and sum(len(turn.text) for turn in self.dialogue) > MAX_PREMISE:
+            raise ValueError(f"a dialogue may have {MAX_PREMISE:,} characters")
+        return self
+
+
+class PlausibilityQuery(Query[Plausibility]):
+    route = "POST /plausibility"
+    story: (
+        Annotated[
+            list[Annotated[str, Field(max_length=MAX_SENTENCE, pattern=NOT_BLANK)]],
+            Field(min_length=2, max_length=MAX_SENTENCES),
+        ]
+        | Annotated[str, Field(max_length=MAX_SENTENCE * MAX_SENTENCES)]
+    ) = Field(description="Sentences, or plain text.")

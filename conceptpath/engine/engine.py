@@ -1,86 +1,97 @@
-"""The one object that answers requests, whether they come over HTTP or from the command line."""
+"""The one object that answers, for the service, the commands and `conceptpath.open`."""
 
-from collections.abc import Iterable, Sequence
-from typing import Unpack
+import weakref
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, cast
+
+from pydantic import BaseModel
 
 from conceptpath.base.errors import ConceptPathError, GeneratorUnavailable
+from conceptpath.base.extras import require_models
 from conceptpath.base.settings import Settings
 from conceptpath.client import models, requests, tasks
 from conceptpath.client.knowledge import Knowledge
-from conceptpath.client.requests import PathKeywords, checked
+from conceptpath.engine import graph_answers
 from conceptpath.engine.evidence import gather_evidence
-from conceptpath.engine.generation import Generation
 from conceptpath.engine.live_graph import LiveGraph
-from conceptpath.engine.path_answers import Json, PathAnswers, look_up, unknown
-from conceptpath.graph import relations
-from conceptpath.graph.graph import Graph
-from conceptpath.graph.grounding import ground
-from conceptpath.graph.lookup import Match
+from conceptpath.engine.model_queue import ModelQueue
+from conceptpath.engine.path_answers import PathAnswers
+from conceptpath.engine.path_models import ModelChoice
+from conceptpath.engine.task_models import ModelFolders, TaskModels
+from conceptpath.generator.jobs import cache_folder
 from conceptpath.graph.store import open_store
-from conceptpath.graph.walks import WalkPlan
-
-SWITCHED_OFF = GeneratorUnavailable("This service was started without a generator.")
 
 
-class Service(Knowledge):
-    def __init__(self, settings: Settings, generation: Generation | ConceptPathError = SWITCHED_OFF) -> None:
-        """`generation` is the generator, or the reason why there is none."""
-        self.generation = generation
+@dataclass(frozen=True)
+class Setup:
+    """Which models an engine answers with, and where they run."""
+
+    static: bool = False
+    """No generator, and no model that is not named."""
+    generator: Path | None = None
+    device: str = "auto"
+    precision: str = "auto"
+    tasks: ModelFolders = ModelFolders()  # noqa: RUF009
+    own_process: bool = False
+    """Whether the generator gets a process, and loads at once. That needs a program with a main guard."""
+
+
+class Engine(Knowledge):
+    """ConceptPath in this process. It may be shared between threads."""
+
+    def __init__(self, settings: Settings, setup: Setup) -> None:
         self.live = LiveGraph(open_store(settings), settings.home)
+        self._why_this_generator = "It was named at the start."
+        self.queue = self._start_queue(settings.home, setup)
+        """The generator, or the reason why there is none."""
+        self.task_models = TaskModels(self, setup.tasks, setup.device, setup.static)
+        self.live.watch()
+        if isinstance(self.queue, ModelQueue):
+            # Its thread would otherwise keep the networks of an engine that was never closed.
+            weakref.finalize(self, self.queue.close)
+
+    def respond[Reply: BaseModel](self, query: requests.Query[Reply]) -> Reply:
+        return cast(Reply, self._respond(query))
 
     def begin_paths(self, pairs: Iterable[tuple[str, str]], options: requests.PathOptions) -> PathAnswers:
-        return PathAnswers(self.live.current(), self.generation, pairs, options)
+        """For a caller that would rather not block while the networks work."""
+        return PathAnswers(self.live.current(), self.queue, pairs, options)
 
-    def paths(self, head: str, tail: str, **options: Unpack[PathKeywords]) -> models.Paths:
-        answers = self.begin_paths([(head, tail)], checked(requests.PathOptions, **options))
-        return models.Paths.model_validate(answers.only())
+    def close(self) -> None:
+        if isinstance(self.queue, ModelQueue):
+            self.queue.close()
+        self.task_models.close()
+        self.live.close()
 
-    def paths_batch(
-        self, pairs: Iterable[tuple[str, str]], **options: Unpack[PathKeywords]
-    ) -> list[models.Paths | models.Failure]:
-        answers = self.begin_paths(pairs, checked(requests.PathOptions, **options))
-        return models.Batch.model_validate({"results": answers.finish()}).results
+    def _respond(self, query: requests.Query[Any]) -> BaseModel:
+        live = self.live
+        match query:
+            case requests.PathsQuery():
+                return self.begin_paths([(query.head, query.tail)], query).only()
+            case requests.BatchQuery():
+                return self.begin_paths([(pair.head, pair.tail) for pair in query.pairs], query).batch()
+            case requests.ConceptQuery():
+                return live.query(graph_answers.describe, query)
+            case requests.CompletionQuery():
+                return graph_answers.complete(live.current(), query)
+            case requests.GroundQuery():
+                return graph_answers.ground(live.current(), query)
+            case requests.WalksQuery():
+                return live.query(graph_answers.walk, query)
+            case tasks.EvidenceQuery():
+                return live.query(gather_evidence, query)
+            case tasks.AnswerQuery() | tasks.EntailmentQuery() | tasks.PlausibilityQuery():
+                return self.task_models.submit(query).result()
+            case requests.StatsQuery():
+                return self._stats()
+            case requests.ReadyQuery():
+                live.require_ready()
+                return models.Status()
+        raise TypeError(f"{type(query).__name__} is not a query that the engine answers.")
 
-    def concept(
-        self, text: str, *, offset: int = 0, limit: int = 50, relations: Sequence[str] = (), exclude: Sequence[str] = ()
-    ) -> models.Concept:
-        query = checked(requests.EdgesQuery, offset=offset, limit=limit, relations=relations, exclude=exclude)
-        return self.describe(text, query)
-
-    def describe(self, text: str, query: requests.EdgesQuery) -> models.Concept:
-        return self.live.query(lambda graph: _describe(graph, text, query))
-
-    def complete(self, query: requests.CompletionQuery) -> models.Completions:
-        lookup = self.live.current().lookup
-        return models.Completions(concepts=list(map(lookup.name, lookup.complete(query.prefix, query.limit))))
-
-    def ground(self, text: str, *, nested: bool = False) -> list[models.Mention]:
-        return self.grounding(checked(requests.GroundQuery, text=text, nested=nested)).concepts
-
-    def grounding(self, query: requests.GroundQuery) -> models.Grounding:
-        graph = self.live.current()
-        mentions = [
-            models.Mention(
-                query=query.text[start:end],
-                concept=graph.lookup.name(match.concept),
-                match=match.kind,
-                start=start,
-                end=end,
-            )
-            for start, end, match in ground(graph.lookup, query.text, query.nested)
-        ]
-        return models.Grounding(concepts=mentions, graph=graph.fingerprint)
-
-    def evidence(self, questions: Iterable[tasks.Question]) -> list[tasks.Evidence]:
-        return tasks.EvidenceBatch.model_validate(self.gather(list(questions))).results
-
-    def gather(self, questions: Sequence[tasks.Question]) -> Json:
-        return self.live.query(lambda graph: gather_evidence(graph, questions))
-
-    def walks(self, query: requests.WalksQuery) -> Json:
-        return self.live.query(lambda graph: _walks(graph, query))
-
-    def stats(self) -> models.Stats:
+    def _stats(self) -> models.Stats:
         record = self.live.current().record
         return models.Stats(
             **record.model_dump(include={"format", "loaded_at", "filter", "concepts", "relations"}),
@@ -92,51 +103,27 @@ class Service(Knowledge):
             generator=self._generator_stats(),
         )
 
-    def close(self) -> None:
-        if isinstance(self.generation, Generation):
-            self.generation.close()
-        self.live.close()
-
     def _generator_stats(self) -> models.GeneratorStats:
-        if isinstance(self.generation, ConceptPathError):
-            return models.GeneratorStats(state="absent", reason=self.generation.message)
-        if not self.generation.loaded.done():
-            return models.GeneratorStats(state="loading")
-        if error := self.generation.loaded.exception():
+        if isinstance(self.queue, ConceptPathError):
+            return models.GeneratorStats(state="absent", reason=self.queue.message)
+        if not self.queue.loaded.done():
+            return models.GeneratorStats(state="loading", choice=self._why_this_generator)
+        if error := self.queue.loaded.exception():
             return models.GeneratorStats(state="absent", reason=str(error))
-        return models.GeneratorStats(state="ready", **self.generation.loaded.result()._asdict())
+        described = self.queue.loaded.result()._asdict()
+        return models.GeneratorStats(state="ready", choice=self._why_this_generator, **described)
 
+    def _start_queue(self, home: Path, setup: Setup) -> ModelQueue | ConceptPathError:
+        if setup.static:
+            return GeneratorUnavailable("ConceptPath was started without a generator.")
+        try:
+            require_models("The generator", GeneratorUnavailable)
+        except GeneratorUnavailable as error:
+            return error
+        from conceptpath.generator.choice import generator_in_use
 
-def _describe(graph: Graph, text: str, query: requests.EdgesQuery) -> models.Concept:
-    term, match = _known(graph, text, "concept")
-    name, allowed = term["concept"], relations.choose(graph.relations, query.relations, query.exclude)
-    page, total = graph.edges(match.forms, allowed, query.offset, query.limit)
-    edges = [models.Edge(**e._asdict(), text=relations.sentence([e.form, e.concept], [e])) for e in page]
-    return models.Concept(
-        **term,
-        forms=list(map(graph.lookup.name, match.forms[1:])),
-        gloss=graph.glosses([name])[0],
-        edges=edges,
-        total=total,
-        graph=graph.fingerprint,
-    )
-
-
-def _walks(graph: Graph, query: requests.WalksQuery) -> Json:
-    starts = [form for text in query.starts or () for form in _known(graph, text, "start")[1].forms]
-    steps = {
-        label: dict(zip(models.Step.model_fields, relations.parse_written(label), strict=True))
-        for label in graph.labels
-    }
-    walks = [
-        {"concepts": walk[::2], "hops": [steps[label] for label in walk[1::2]]}
-        for walk in graph.walks(WalkPlan(query.count, query.seed, query.shares, query.holdout, starts or None))
-    ]
-    return {"walks": walks, "graph": graph.fingerprint}
-
-
-def _known(graph: Graph, text: str, role: str) -> tuple[Json, Match]:
-    term, match = look_up(graph, text, role)
-    if not match:
-        raise unknown(graph, text)
-    return term, match
+        if not (file := setup.generator):
+            stored = None if self.live.failure else self.live.current().record
+            file, self._why_this_generator = generator_in_use(home, stored)
+        choice = ModelChoice(file, setup.device, setup.precision, cache_folder(home))
+        return ModelQueue(choice, setup.own_process)

@@ -1,31 +1,34 @@
-"""Answers to /evidence, as plain dictionaries in the shape of `client.tasks.EvidenceBatch`."""
+"""For each choice of a question, its two glosses and its triple."""
 
-from collections.abc import Sequence
-
-from conceptpath.client.tasks import Question
-from conceptpath.engine.path_answers import Json
+from conceptpath.client import tasks
 from conceptpath.graph import relations
-from conceptpath.graph.evidence import Link, link_choices
+from conceptpath.graph.evidence import Link, Triple, link_choices
 from conceptpath.graph.graph import Graph
 
 
-def gather_evidence(graph: Graph, questions: Sequence[Question]) -> Json:
-    linked = [link_choices(graph, each.question, each.question_concept, each.choices) for each in questions]
+def gather_evidence(graph: Graph, query: tasks.EvidenceQuery) -> tasks.EvidenceBatch:
+    linked = [link_choices(graph, each.question, each.question_concept, each.choices) for each in query.questions]
     names = list({topic.name for _, links in linked for link in links for topic in link[:2] if topic})
     glosses = dict(zip(names, graph.glosses(names), strict=True))
 
-    def shown(link: Link) -> Json:
-        fields: Json = {"triple": None}
-        for role, topic in (("question", link.question), ("answer", link.answer)):
-            fields |= {f"{role}_concept": topic and topic.name, f"{role}_gloss": topic and glosses[topic.name]}
-        if triple := link.triple:
-            text = relations.sentence([triple.head, triple.tail], [(triple.relation, False)])
-            fields["triple"] = triple._asdict() | {"text": text}
-        return fields
+    def shown(link: Link) -> tasks.ChoiceEvidence:
+        question, answer, triple = link
+        return tasks.ChoiceEvidence(
+            question_concept=question.name if question else None,
+            question_gloss=glosses[question.name] if question else None,
+            answer_concept=answer.name if answer else None,
+            answer_gloss=glosses[answer.name] if answer else None,
+            triple=_in_words(triple) if triple else None,
+        )
 
-    return {
-        "results": [
-            {"concepts": concepts, "choices": list(map(shown, links)), "graph": graph.fingerprint}
-            for concepts, links in linked
-        ]
-    }
+    results = [
+        tasks.Evidence(concepts=concepts, choices=list(map(shown, links)), graph=graph.fingerprint)
+        for concepts, links in linked
+    ]
+    return tasks.EvidenceBatch(results=results)
+
+
+def _in_words(triple: Triple) -> tasks.Triple:
+    # The plain form, which QA models are trained to read.
+    text = relations.sentence([triple.head, triple.tail], [(triple.relation, False)])
+    return tasks.Triple(**triple._asdict(), text=text)

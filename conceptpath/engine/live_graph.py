@@ -2,10 +2,10 @@
 
 import logging
 import threading
+import weakref
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
-from typing import TypeVar
 
 from conceptpath.base.errors import ConceptPathError, GraphReplaced, StoreUnavailable
 from conceptpath.graph.graph import Graph
@@ -17,7 +17,7 @@ POLL_SECONDS = 0.25
 TICK_SECONDS, SILENT_TICKS = 0.1, 10
 
 log = logging.getLogger("conceptpath")
-Result = TypeVar("Result")
+log.addHandler(logging.NullHandler())
 
 
 class LiveGraph:
@@ -32,23 +32,27 @@ class LiveGraph:
 
     def current(self) -> Graph:
         """For what the index answers alone. That goes on while the store is down."""
-        if self._graph:
-            return self._graph
-        assert self.failure
-        raise type(self.failure)(self.failure.message)
+        if not self._graph:
+            self.require_ready()
+        assert self._graph
+        return self._graph
+
+    def require_ready(self) -> None:
+        if failure := self.failure:
+            raise type(failure)(failure.message)
 
     def require_store(self) -> None:
         if type(failure := self.failure) is StoreUnavailable:
             raise StoreUnavailable(failure.message)
 
-    def query(self, work: Callable[[Graph], Result]) -> Result:
+    def query[Asked, Result](self, work: Callable[[Graph, Asked], Result], asked: Asked) -> Result:
         """For what needs the store. It is refused at once while that is known to be down."""
         self.require_store()
         try:
-            result = work(self.current())
+            result = work(self.current(), asked)
         except GraphReplaced:
             self.refresh()
-            result = work(self.current())
+            result = work(self.current(), asked)
         self._answered = True
         return result
 
@@ -68,23 +72,12 @@ class LiveGraph:
                 self.failure = error
 
     def watch(self) -> None:
-        def poll() -> None:
-            reported = None
-            while True:
-                if (message := self.failure and self.failure.message) != reported:
-                    log.warning(message or "The store answers.")
-                reported = message
-                if self._stopped.wait(POLL_SECONDS):
-                    return
-                try:
-                    self.refresh()
-                except Exception:
-                    log.exception("The stored graph could not be opened.")
-
-        threading.Thread(target=poll, name="live graph", daemon=True).start()
+        """Until `close`, or until nothing else refers to this."""
+        threading.Thread(target=_poll, args=(weakref.ref(self), self._stopped), name="live graph", daemon=True).start()
 
     def close(self) -> None:
         self._stopped.set()
+        self._asking.shutdown(wait=False)
         self.store.close()
 
     def _live_record(self) -> GraphRecord | None:
@@ -95,3 +88,20 @@ class LiveGraph:
             if silent >= SILENT_TICKS:
                 self.failure = StoreUnavailable(f"{self.store.place} is not answering.")
         return record.result()
+
+
+def _poll(watched: weakref.ref[LiveGraph], stopped: threading.Event) -> None:
+    reported = None
+    while live := watched():
+        if (message := live.failure and live.failure.message) != reported:
+            log.warning(message or "The store answers.")
+        reported = message
+        try:
+            live.refresh()
+        except Exception:
+            # At a program's exit, the thread that asks the store is gone before this one.
+            if not stopped.is_set() and threading.main_thread().is_alive():
+                log.exception("The stored graph could not be opened.")
+        del live
+        if stopped.wait(POLL_SECONDS):
+            return

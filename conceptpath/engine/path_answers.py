@@ -1,174 +1,120 @@
-"""Answers to /paths. The static half is found at once; the generated half may have to be waited for.
+"""The answers to one request for paths: which pairs need the networks, and what happens when those fail."""
 
-Answers are built as plain dictionaries in the shape of `client.models.Paths`: over HTTP they go straight
-to JSON, and making a model of every hop first would take longer than the search.
-"""
-
-from base64 import b64encode
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from concurrent.futures import Future
-from typing import Any
+from typing import NamedTuple
 
-from conceptpath.base.errors import ConceptPathError, GeneratorUnavailable, InvalidRequest, UnknownConcept
-from conceptpath.client.models import Failure
+from conceptpath.base.errors import ConceptPathError, GeneratorUnavailable, InvalidRequest
+from conceptpath.client import models
 from conceptpath.client.requests import PathOptions
-from conceptpath.engine.generation import Generation
-from conceptpath.generator.jobs import Generated, Job, Outcome, Route
+from conceptpath.engine import proposing
+from conceptpath.engine.inquiries import Inquiry
+from conceptpath.engine.model_queue import ModelQueue
+from conceptpath.engine.terms import look_up, unknown
+from conceptpath.engine.wording import Wording
 from conceptpath.graph import relations
+from conceptpath.graph.candidates import Found
 from conceptpath.graph.graph import Graph
-from conceptpath.graph.lookup import Match
-from conceptpath.graph.terms import MAX_LENGTH, literal
-
-CONVINCING = 0.5
-Json = dict[str, Any]
 
 
-def look_up(graph: Graph, text: str, role: str) -> tuple[Json, Match | None]:
-    """The term as an answer shows it, and its match if it has one."""
-    if len(text) > MAX_LENGTH:
-        raise InvalidRequest(f"The {role} is longer than {MAX_LENGTH} characters.")
-    if match := graph.lookup.match(text):
-        return {"query": text, "concept": graph.lookup.name(match.concept), "match": match.kind}, match
-    if not (name := literal(text)):
-        raise InvalidRequest(f"The {role} is empty.")
-    return {"query": text, "concept": name, "match": "none"}, None
-
-
-def unknown(graph: Graph, text: str) -> UnknownConcept:
-    return UnknownConcept(f"{text!r} is not a concept of this graph.", graph.lookup.near_spellings(text))
+class _Begun(NamedTuple):
+    head: models.End
+    tail: models.End
+    inquiry: Inquiry
+    static: Found
 
 
 class PathAnswers:
-    """The answers to one request. Call `finish` once `pending` are done, or let it wait for them."""
+    """Call `batch` or `only` once `pending` are done, or let them wait."""
 
     def __init__(
         self,
         graph: Graph,
-        generation: Generation | ConceptPathError,
+        queue: ModelQueue | ConceptPathError,
         pairs: Iterable[tuple[str, str]],
         options: PathOptions,
     ) -> None:
-        self._graph, self._options, self._generation = graph, options, generation
-        self._needs_generator = options.source in ("generated", "both") or options.vectors
-        if self._needs_generator and isinstance(generation, ConceptPathError):
-            raise GeneratorUnavailable(generation.message)
-        self._allowed = None
+        self._graph, self._options, self._queue = graph, options, queue
+        self._needs_models = options.source in ("generated", "both") or options.vectors
+        if self._needs_models and isinstance(queue, ConceptPathError):
+            raise GeneratorUnavailable(queue.message)
+        self._wording, self._allowed = Wording.of(graph), None
         if options.relations or options.exclude:
             self._allowed = relations.choose(graph.relations, options.relations, options.exclude)
+        self._begun = [self._begin(*pair) for pair in pairs]
+        self.pending: dict[Inquiry, Future[Found]] = {}
+        if isinstance(queue, ModelQueue):
+            asked = [pair.inquiry for pair in self._begun if isinstance(pair, _Begun) and self._uses_models(pair)]
+            self.pending = dict(zip(asked, queue.submit(graph, asked), strict=True)) if asked else {}
 
-        self._answers: list[Json | ConceptPathError] = []
-        self._jobs: dict[int, Job] = {}
-        for head, tail in pairs:
-            try:
-                self._answers.append(self._begin(head, tail))
-            except ConceptPathError as error:
-                self._answers.append(error)
-        self.pending: list[Future[Outcome]] = []
-        if self._jobs and isinstance(generation, Generation):
-            self.pending = generation.submit(graph, list(self._jobs.values()))
+    def batch(self) -> models.Batch:
+        answers = map(self._finish, self._begun)
+        results = [models.Failure.of(each) if isinstance(each, ConceptPathError) else each for each in answers]
+        return models.Batch(results=results)
 
-    def finish(self) -> list[Json]:
-        """An answer or a failure for each pair."""
-        answers = self._finished()
-        return [Failure.of(a).model_dump() if isinstance(a, ConceptPathError) else a for a in answers]
-
-    def only(self) -> Json:
-        """The answer to a single pair, whose failure is raised."""
-        [answer] = self._finished()
-        if isinstance(answer, ConceptPathError):
+    def only(self) -> models.Paths:
+        if isinstance(answer := self._finish(self._begun[0]), ConceptPathError):
             raise answer
         return answer
 
-    def _begin(self, head_text: str, tail_text: str) -> Json:
+    def _begin(self, head_text: str, tail_text: str) -> _Begun | ConceptPathError:
         graph, options = self._graph, self._options
-        (head, heads), (tail, tails) = look_up(graph, head_text, "head"), look_up(graph, tail_text, "tail")
-        paths, truncated, exact = [], False, True
-        if heads and tails and options.source != "generated":
-            found, truncated, exact = graph.finder.find(
-                heads.forms, tails.forms, options.limit, options.max_hops, self._allowed
+        try:
+            (head, heads), (tail, tails) = look_up(graph, head_text, "head"), look_up(graph, tail_text, "tail")
+        except ConceptPathError as error:
+            return error
+        inquiry = Inquiry(
+            heads,
+            tails,
+            options.source,
+            options.limit,
+            options.max_hops,
+            self._allowed,
+            options.direction,
+            options.new_concepts,
+            options.vectors,
+        )
+        return _Begun(head, tail, inquiry, proposing.search(graph, inquiry))
+
+    def _uses_models(self, pair: _Begun) -> bool:
+        job = proposing.job_for(pair.inquiry, pair.static)
+        return bool(job.limit or job.given)
+
+    def _finish(self, pair: _Begun | ConceptPathError) -> models.Paths | ConceptPathError:
+        if isinstance(pair, ConceptPathError):
+            return pair
+        found, generator = self._from_models(pair.inquiry) or (pair.static, None)
+        if not found.paths and self._options.source in ("static", "auto"):
+            for term in (pair.head, pair.tail):
+                if term.match == "none":
+                    return unknown(self._graph, term)
+        return models.Paths(
+            head=pair.head,
+            tail=pair.tail,
+            paths=list(map(self._wording.path, found.paths)),
+            connected=proposing.is_connected(found),
+            truncated=found.truncated,
+            exact=found.exact,
+            graph=self._graph.fingerprint,
+            generator=generator,
+        )
+
+    def _from_models(self, inquiry: Inquiry) -> tuple[Found, str] | None:
+        if not self.pending or not (future := self.pending.get(inquiry)):
+            return None
+        assert isinstance(self._queue, ModelQueue)
+        if not self._needs_models and self._queue.is_default and self._queue.loaded.exception():
+            return None
+        if error := future.exception():
+            raise GeneratorUnavailable(str(error))
+        if self._options.source in ("generated", "both"):
+            self._require_learnt(self._queue.loaded.result().relations)
+        return future.result(), self._queue.loaded.result().fingerprint
+
+    def _require_learnt(self, learnt: frozenset[str]) -> None:
+        """Otherwise an empty answer would read as "there is no such path"."""
+        if self._options.relations and self._allowed and self._allowed.isdisjoint(learnt):
+            raise InvalidRequest(
+                f"The generator never learnt {', '.join(sorted(self._allowed))}. Ask with source=static, or train it.",
+                sorted(learnt),
             )
-            paths = [_path("static", *path) for path in found]
-        connected = bool(paths) and paths[0]["confidence"] >= CONVINCING
-
-        generates = options.source in ("generated", "both") or (options.source == "auto" and not connected)
-        limit = options.limit if generates and head["concept"] != tail["concept"] else 0
-        if limit or (options.vectors and paths):
-            self._jobs[len(self._answers)] = Job(
-                head=head["concept"],
-                tail=tail["concept"],
-                limit=limit,
-                max_hops=options.max_hops,
-                relations=self._allowed,
-                new_concepts=options.new_concepts,
-                min_confidence=CONVINCING if options.source == "auto" else 0.0,
-                vectors=options.vectors,
-                given=tuple(map(_route, paths)) if options.vectors else (),
-            )
-        return {
-            "head": head,
-            "tail": tail,
-            "paths": paths,
-            "connected": connected,
-            "truncated": truncated,
-            "exact": exact,
-            "graph": graph.fingerprint,
-            "generator": None,
-        }
-
-    def _finished(self) -> list[Json | ConceptPathError]:
-        for place, future in zip(self._jobs, self.pending, strict=False):
-            answer = self._answers[place]
-            assert isinstance(self._generation, Generation) and isinstance(answer, dict)
-            if not self._needs_generator and self._generation.is_default and self._generation.loaded.exception():
-                continue
-            if error := future.exception():
-                raise GeneratorUnavailable(str(error))
-            answer["generator"] = self._generation.loaded.result().fingerprint
-            self._add(answer, future.result())
-        return [self._unless_unknown(a) if isinstance(a, dict) else a for a in self._answers]
-
-    def _add(self, answer: Json, outcome: Outcome) -> None:
-        answer["paths"] += map(self._generated, outcome.paths)
-        answer["connected"] |= any(path.confidence >= CONVINCING for path in outcome.paths)
-        answer["truncated"] |= outcome.truncated
-        if self._options.vectors:
-            for path in answer["paths"]:
-                path["vector"] = b64encode(outcome.vectors[_route(path)]).decode()
-
-    def _generated(self, path: Generated) -> Json:
-        concepts, steps = list(path.route[::2]), map(relations.parse_written, path.route[1::2])
-        hops = [
-            (relation, inverse, self._graph.weight(here, relation, inverse, there))
-            for here, (relation, inverse), there in zip(concepts, steps, concepts[1:], strict=False)
-        ]
-        return _path("generated", path.score, path.confidence, concepts, hops)
-
-    def _unless_unknown(self, answer: Json) -> Json | ConceptPathError:
-        if not answer["paths"] and self._options.source in ("static", "auto"):
-            for term in (answer["head"], answer["tail"]):
-                if term["match"] == "none":
-                    return unknown(self._graph, term["query"])
-        return answer
-
-
-def _path(
-    source: str, score: float, confidence: float, concepts: list[str], hops: Sequence[tuple[str, bool, float | None]]
-) -> Json:
-    return {
-        "source": source,
-        "score": score,
-        "confidence": confidence,
-        "text": relations.sentence(concepts, hops),
-        "concepts": concepts,
-        "hops": [
-            {"relation": relation, "inverse": inverse, "weight": weight, "in_graph": weight is not None}
-            for relation, inverse, weight in hops
-        ],
-    }
-
-
-def _route(path: Json) -> Route:
-    route = path["concepts"][:1]
-    for hop, concept in zip(path["hops"], path["concepts"][1:], strict=True):
-        route += [relations.written(hop["relation"], hop["inverse"]), concept]
-    return tuple(route)

@@ -1,19 +1,18 @@
 """Static paths: the rules that a request sets for the search, and a confidence for what it finds."""
 
 from collections.abc import Collection
-from contextlib import suppress
 from functools import lru_cache
 from math import exp, log
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 import orjson
 
-from conceptpath.base.files import replacing
+from conceptpath.base.caches import cached, save_cached
 from conceptpath.base.logistic import fit_logistic
 from conceptpath.graph import search as kernel
 from conceptpath.graph.assertions import Floats
+from conceptpath.graph.candidates import Candidate, Found, Hop
 from conceptpath.graph.holdout import Split, split_of, swap_tails
 from conceptpath.graph.index import Index
 from conceptpath.graph.lookup import Lookup
@@ -29,24 +28,10 @@ CONTRASTS = ("Antonym", "DistinctFrom")
 EDGE_BUDGET = 20_000_000
 
 # Change this with the score or the features, so that stored calibrations are fitted again.
-CALIBRATION = 1
+CALIBRATION = 2
 CALIBRATION_PAIRS = 2000
 # For the features below, as fitted on ConceptNet. A graph too small to calibrate keeps these.
 PRIOR = (5.6, 0.67, -0.1, -0.22)
-
-
-class StaticPath(NamedTuple):
-    score: float
-    confidence: float
-    concepts: list[str]
-    hops: list[tuple[str, bool, float]]
-    """Relation, inverse and weight."""
-
-
-class Found(NamedTuple):
-    paths: list[StaticPath]
-    truncated: bool
-    exact: bool
 
 
 def denies(relation: str) -> bool:
@@ -75,12 +60,13 @@ class PathFinder:
         limit: int = 10,
         max_hops: int = 3,
         allowed: frozenset[str] | None = None,
+        direction: str = "both",
         budget: int = EDGE_BUDGET,
     ) -> Found:
         """The best paths between two concepts, each given as its forms with the one asked for first."""
         if heads[0] == tails[0]:
             return Found([], truncated=False, exact=True)
-        rows, exact = self._search(heads, tails, self._rules(allowed), max_hops, limit + 1, budget)
+        rows, exact = self._search(heads, tails, self._rules(allowed, direction), max_hops, limit + 1, budget)
         name, labels = self._lookup.name, self._labels
         ends = self._ends(heads, tails)
         bias, by_strength, by_weakness, by_ends = self.coefficients
@@ -95,8 +81,8 @@ class PathFinder:
                 # Never more than that of a path ranked higher, so that `limit` cannot change `connected`.
                 confidence = min(confidence, round(1 / (1 + exp(-logit)), 4))
             concepts = list(map(name, numbers[CONCEPTS : CONCEPTS + hops + 1]))
-            steps = [(*labels[numbers[LABELS + hop]], row[WEIGHTS + hop]) for hop in range(hops)]
-            paths.append(StaticPath(row[SCORE], confidence, concepts, steps))
+            steps = [Hop(*labels[numbers[LABELS + hop]], row[WEIGHTS + hop]) for hop in range(hops)]
+            paths.append(Candidate("static", row[SCORE], concepts, steps, confidence))
         return Found(paths, truncated=bool(rows[limit, HOPS]), exact=exact)
 
     def held_out_features(self, split: Split) -> tuple[list[list[float] | None], list[list[float] | None]]:
@@ -123,13 +109,12 @@ class PathFinder:
         return true, [features(h, t) for h, t in swapped if h != t and not index.joins(h, t)]
 
     def _calibration(self, file: Path) -> list[float]:
-        with suppress(OSError, ValueError):
-            return [float(value) for value in orjson.loads(file.read_bytes())]
+        if saved := cached(file):
+            return [float(value) for value in orjson.loads(saved.read_bytes())]
         true, false = (list(filter(None, rows)) for rows in self.held_out_features(Split.CALIBRATION))
         truths = [1] * len(true) + [0] * len(false)
         coefficients = fit_logistic(true + false, truths, PRIOR, firmness=20)
-        with suppress(OSError), replacing(file) as scratch:
-            scratch.write_bytes(orjson.dumps(coefficients))
+        save_cached(file, lambda path: path.write_bytes(orjson.dumps(coefficients)))
         return coefficients
 
     def _search(
@@ -144,10 +129,11 @@ class PathFinder:
         """Well-connected ends are joined by some chain whether or not they belong together."""
         return log(sum(map(self._lookup.degree, heads)) * sum(map(self._lookup.degree, tails)))
 
-    def _build_rules(self, allowed: Collection[str] | None) -> Floats:
+    def _build_rules(self, allowed: Collection[str] | None, direction: str = "both") -> Floats:
         rules = np.zeros((len(self._labels), 4))
-        for label, (name, _) in enumerate(self._labels):
-            if allowed is None or name in allowed:
+        for label, (name, inverse) in enumerate(self._labels):
+            followed = name in SYMMETRIC or direction != ("out" if inverse else "in")
+            if followed and (allowed is None or name in allowed):
                 rules[label, kernel.DIRECT] = 1
                 rules[label, kernel.TRUST] = 0 if name in self._record.one_hop else VAGUE_TRUST if name in VAGUE else 1
             rules[label, kernel.NEGATIVE] = denies(name)

@@ -3,8 +3,10 @@
 from collections.abc import Mapping
 from typing import Any
 
-from conceptpath.base.errors import BadRecord, InvalidRequest
-from conceptpath.client.requests import Model, checked
+from pydantic import BaseModel
+
+from conceptpath.base.errors import BadRecord
+from conceptpath.base.validation import checked
 
 YES_OR_NO = {"1": True, "true": True, "yes": True, "0": False, "false": False, "no": False}
 
@@ -19,9 +21,6 @@ def read_label(value: object, words: Mapping[str, bool], required: bool) -> bool
     return label
 
 
-def within_limits(model: type[Model], **fields: Any) -> Model:
+def within_limits[Model: BaseModel](model: type[Model], **fields: Any) -> Model:
     """A file's records have the limits of a request."""
-    try:
-        return checked(model, **fields)
-    except InvalidRequest as error:
-        raise BadRecord(error.message) from None
+    return checked(model, BadRecord, **fields)

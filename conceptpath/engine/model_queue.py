@@ -1,0 +1,144 @@
+"""The queue in front of the networks: it merges requests into batches and remembers their results."""
+
+import heapq
+import logging
+import threading
+from collections import OrderedDict
+from collections.abc import Sequence
+from concurrent.futures import Future
+from dataclasses import dataclass, field
+from itertools import count
+
+from conceptpath.base.errors import GeneratorUnavailable, QueueFull, first_line
+from conceptpath.engine.inquiries import Inquiry
+from conceptpath.engine.path_models import ModelChoice, PathModels
+from conceptpath.engine.pipeline import Pipeline
+from conceptpath.engine.workers import LocalWorker, ProcessWorker, Worker, explained
+from conceptpath.generator.jobs import READY, Description
+from conceptpath.graph.candidates import Found
+from conceptpath.graph.graph import Graph
+
+# All count paths, since those are what takes time and memory.
+MAX_QUEUED = 100_000
+MAX_CACHED = 50_000
+CPU_BATCH, GPU_BATCH = 256, 4096
+
+log = logging.getLogger("conceptpath")
+
+
+@dataclass(order=True)
+class _Waiting:
+    turn: tuple[int, int]
+    inquiry: Inquiry = field(compare=False)
+    graph: Graph = field(compare=False)
+    future: Future[Found] = field(compare=False)
+
+
+class ModelQueue:
+    def __init__(self, choice: ModelChoice, own_process: bool = False) -> None:
+        """The models load at the first inquiry, or with `own_process` at once, in a process of their own."""
+        self.loaded: Future[Description] = Future()
+        self.is_default = (choice.generator, choice.device, choice.precision) == (READY, "auto", "auto")
+        """If so, a failure to load, say for want of a network, leaves an engine that is static."""
+        self._choice, self._own_process = choice, own_process
+        self._worker: Worker | None = None
+        self._pipeline: Pipeline | None = None
+        self._changed = threading.Condition()
+        self._queue: list[_Waiting] = []
+        self._queued = self._cached = self._clock = 0
+        self._arrivals = count()
+        # The same models are served for life, so a graph and an inquiry are the whole key.
+        self._cache: OrderedDict[tuple[str, Inquiry], Future[Found]] = OrderedDict()
+        self._closed = False
+        threading.Thread(target=self._serve, name="models", daemon=True).start()
+
+    def submit(self, graph: Graph, inquiries: Sequence[Inquiry]) -> list[Future[Found]]:
+        with self._changed:
+            self._refuse_if_closed()
+            added = sum(each.size for each in inquiries if (graph.fingerprint, each) not in self._cache)
+            if self._queue and self._queued + added > MAX_QUEUED:
+                raise QueueFull("The generator's queue is full. Try again shortly.")
+            futures = []
+            # Fair queueing: an inquiry waits behind the earlier ones of its own request, not behind a whole batch.
+            turn = self._clock
+            for inquiry in inquiries:
+                key = graph.fingerprint, inquiry
+                if not (future := self._cache.get(key)) or (future.done() and future.exception()):
+                    self._cached += 0 if future else inquiry.size
+                    future = self._cache[key] = Future()
+                    future.set_running_or_notify_cancel()  # Requests share it, so none may cancel it.
+                    heapq.heappush(self._queue, _Waiting((turn, next(self._arrivals)), inquiry, graph, future))
+                    self._queued += inquiry.size
+                    turn += inquiry.size
+                self._cache.move_to_end(key)
+                futures.append(future)
+            while self._cached > MAX_CACHED:
+                self._cached -= self._cache.popitem(last=False)[0][1].size
+            self._changed.notify()
+        return futures
+
+    def close(self) -> None:
+        with self._changed:
+            self._closed = True
+            self._changed.notify()
+            self._stop_worker()
+
+    def _serve(self) -> None:
+        with self._changed:
+            self._changed.wait_for(lambda: self._own_process or self._queue or self._closed)
+        try:
+            self.loaded.set_result(self._start_worker().call(PathModels.describe))
+        except Exception as error:
+            self.loaded.set_exception(explained(error))
+            self._stop_worker()
+        while batch := self._next_batch():
+            try:
+                results = self._pipeline_for(batch[0].graph).run([waiting.inquiry for waiting in batch])
+            except Exception as error:
+                if not self.loaded.exception() and not self._closed:
+                    log.error("The generator failed, and will be started again: %s", first_line(error))
+                self._stop_worker()
+                for waiting in batch:
+                    waiting.future.set_exception(explained(error))
+            else:
+                for waiting, result in zip(batch, results, strict=True):
+                    waiting.future.set_result(result)
+
+    def _next_batch(self) -> list[_Waiting]:
+        on_gpu = not self.loaded.exception() and self.loaded.result().engine.startswith("cuda")
+        batch: list[_Waiting] = []
+        room = GPU_BATCH if on_gpu else CPU_BATCH
+        with self._changed:
+            self._changed.wait_for(lambda: self._queue or self._closed)
+            while self._queue and room > 0 and (not batch or self._queue[0].graph is batch[0].graph):
+                batch.append(heapq.heappop(self._queue))
+                room -= batch[-1].inquiry.size
+                self._queued -= batch[-1].inquiry.size
+                self._clock = batch[-1].turn[0]
+        return batch
+
+    def _pipeline_for(self, graph: Graph) -> Pipeline:
+        description, worker = self.loaded.result(), self._worker
+        if not (worker and worker.is_alive()):
+            worker = self._start_worker()
+            if worker.call(PathModels.describe) != description:
+                raise GeneratorUnavailable("The generator's file has changed. Restart to use the new one.")
+        if not (pipeline := self._pipeline) or pipeline.graph is not graph:
+            pipeline = self._pipeline = Pipeline(graph, worker)
+        return pipeline
+
+    def _start_worker(self) -> Worker:
+        with self._changed:
+            self._refuse_if_closed()
+            self._stop_worker()
+            self._worker = worker = (ProcessWorker if self._own_process else LocalWorker)(self._choice)
+        return worker
+
+    def _stop_worker(self) -> None:
+        worker, self._worker, self._pipeline = self._worker, None, None
+        if worker:
+            worker.close()
+
+    def _refuse_if_closed(self) -> None:
+        if self._closed:
+            raise GeneratorUnavailable("The engine is closed.")

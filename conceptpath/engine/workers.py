@@ -1,0 +1,100 @@
+"""Where the networks run: in the caller's process, or in one that cannot hold up a service's other requests."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from collections.abc import Callable
+from functools import cached_property
+from multiprocessing.connection import Connection
+from typing import Any, Concatenate, Protocol
+
+from conceptpath.base.errors import ConceptPathError, GeneratorUnavailable, error_for, first_line
+from conceptpath.engine.path_models import ModelChoice, PathModels
+
+
+class Worker(Protocol):
+    def call[**Arguments, Result](
+        self, method: Callable[Concatenate[PathModels, Arguments], Result], *args: Arguments.args, **_: Arguments.kwargs
+    ) -> Result:
+        """A method of `PathModels`. The first call loads them."""
+
+    def is_alive(self) -> bool: ...
+
+    def close(self) -> None: ...
+
+
+class LocalWorker:
+    def __init__(self, choice: ModelChoice) -> None:
+        self._choice = choice
+
+    @cached_property
+    def _models(self) -> PathModels:
+        return PathModels(self._choice)
+
+    def call(self, method: Callable[..., Any], *args: Any, **_: Any) -> Any:
+        return method(self._models, *args)
+
+    def is_alive(self) -> bool:
+        return True
+
+    def close(self) -> None:
+        """The models go with the last reference to this."""
+
+
+class ProcessWorker:
+    def __init__(self, choice: ModelChoice) -> None:
+        spawn = multiprocessing.get_context("spawn")
+        self._pipe, theirs = spawn.Pipe()
+        self._process = spawn.Process(target=_serve, args=(theirs, choice))
+        self._process.start()
+        theirs.close()
+
+    def call(self, method: Callable[..., Any], *args: Any, **_: Any) -> Any:
+        try:
+            self._pipe.send((method, args))
+            result, failure = self._pipe.recv()
+        except (EOFError, OSError):
+            raise GeneratorUnavailable("The models' process ended before it answered. Try again.") from None
+        if failure:
+            raise error_for(*failure)
+        return result
+
+    def is_alive(self) -> bool:
+        return self._process.is_alive()
+
+    def close(self) -> None:
+        self._process.kill()
+        self._process.join()
+
+
+def explained(error: Exception) -> ConceptPathError:
+    if isinstance(error, ConceptPathError):
+        return error
+    return GeneratorUnavailable(f"The generator failed: {first_line(error)}.")
+
+
+def _serve(pipe: Connection, choice: ModelChoice) -> None:
+    """Yields the processor to static requests, and lives exactly as long as the service."""
+    if hasattr(os, "nice"):
+        os.nice(19)
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, signal.SIG_IGN)
+    threading.Thread(target=_follow_parent, daemon=True).start()
+    worker = LocalWorker(choice)
+    while True:
+        try:
+            method, args = pipe.recv()
+        except EOFError:
+            return
+        try:
+            pipe.send((worker.call(method, *args), None))
+        except Exception as error:
+            failure = explained(error)
+            pipe.send((None, (failure.code, failure.message)))
+
+
+def _follow_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(0)

@@ -1,0 +1,40 @@
+"""A path as every stage hands it on, from search to serialisation."""
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from conceptpath.graph import relations
+
+Route = tuple[str, ...]
+"""A path as a walk spells it: concept, relation, concept and so on."""
+
+
+class Hop(NamedTuple):
+    relation: str
+    inverse: bool
+    weight: float | None
+    """None if the hop is not on record."""
+
+
+@dataclass(slots=True)
+class Candidate:
+    source: Literal["static", "generated"]
+    score: float
+    """From the search that proposed it. Scores compare only within a source."""
+    concepts: list[str]
+    hops: list[Hop]
+    confidence: float = 0.0
+    vector: bytes | None = None
+
+    @property
+    def route(self) -> Route:
+        route = self.concepts[:1]
+        for hop, concept in zip(self.hops, self.concepts[1:], strict=True):
+            route += [relations.written(hop.relation, hop.inverse), concept]
+        return tuple(route)
+
+
+class Found(NamedTuple):
+    paths: list[Candidate]
+    truncated: bool = False
+    exact: bool = True

@@ -1,0 +1,108 @@
+"""The engine in a user's own program."""
+
+import asyncio
+import gc
+import subprocess
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from importlib.metadata import version
+
+import pytest
+
+import conceptpath
+from conceptpath.base.errors import QueueFull
+from conceptpath.engine import model_queue
+from conceptpath.engine.inquiries import End, Inquiry
+from conceptpath.engine.path_models import ModelChoice
+from conceptpath.generator.jobs import READY
+from tests.places import eventually
+
+
+def test_the_public_names():
+    names = "Client Engine Knowledge ConceptPathError Concept Edge Failure Hop Mention Path Paths Stats Term Walk"
+    names += " Answer Entailment Evidence Plausibility Question Turn"
+    names += " BodyTooLarge GeneratorUnavailable InvalidRequest QueueFull ServiceUnreachable"
+    names += " StoreUnavailable UnknownConcept ModelUnavailable Unauthorized"
+    assert set(conceptpath.__all__) == set(names.split()) == {*conceptpath.client.__all__, "Engine"}
+    assert all(getattr(conceptpath, name) for name in conceptpath.__all__)
+    assert conceptpath.__version__ == version("conceptpath")
+
+
+def test_a_script_with_no_main_guard_loads_models_only_when_it_needs_them(starter, tmp_path):
+    (script := tmp_path / "script.py").write_text("""
+import sys
+import conceptpath
+from conceptpath import Client
+assert not {"numpy", "pyarrow", "fastapi"} & set(sys.modules)
+engine = conceptpath.open()
+print(engine.paths("rain", "umbrella", source="static").connected, "torch" in sys.modules)
+print(engine.paths("goat", "farm", source="generated").paths[0].text)
+""")
+    result = subprocess.run([sys.executable, script], env=starter.environment, capture_output=True, text=True)
+    assert (result.stdout, result.stderr) == ("True False\na goat is found on a farm\n", "")
+
+
+def test_it_waits_for_a_graph_and_follows_loads_inside_a_running_event_loop(embedded):
+    async def notebook_cell():
+        with conceptpath.open(embedded.home, static=True) as engine:
+            assert not engine.ready()
+            with pytest.raises(conceptpath.StoreUnavailable, match="conceptpath ingest"):
+                engine.paths("oak", "tree")
+            for trees in (["oak"], ["oak", "elm"]):
+                embedded.load_rows([(tree, "IsA", "tree", 1) for tree in trees])
+                eventually(lambda: engine.ready() and engine.concept("tree").total == len(trees))  # noqa: B023
+
+    asyncio.run(notebook_cell())
+
+
+def test_an_engine_that_is_dropped_unclosed_leaves_no_thread(starter):
+    before = set(threading.enumerate())
+    assert conceptpath.open(starter.home).ready()
+    eventually(lambda: (gc.collect(), set(threading.enumerate()) <= before)[1], 20)
+
+
+def test_two_engines_never_mix_their_answers(starter, embedded):
+    embedded.load_rows([("goat", "HasA", "hoof", 1), ("horse", "HasA", "hoof", 1)])
+
+    def middles(engine):
+        answers = engine.paths_batch([("cow", tail) for tail in ("barn", "cheese", "foot")], source="generated")
+        return {concept for answer in answers for path in answer.paths for concept in path.concepts[1:-1]}
+
+    with conceptpath.open(starter.home) as one, conceptpath.open(embedded.home) as other, ThreadPoolExecutor() as pool:
+        wide, narrow = pool.map(middles, (one, other))
+    assert narrow <= {"hoof"} and len(wide - {"hoof"}) > 2
+
+
+def test_the_queue_merges_is_fair_and_is_bounded(starter, monkeypatch):
+    batches, running, release, run = [], threading.Event(), threading.Event(), model_queue.Pipeline.run
+
+    def noting(pipeline, inquiries):
+        batches.append([each.head.name for each in inquiries])
+        running.set()
+        release.wait()
+        return run(pipeline, inquiries)
+
+    def inquiry(head):
+        return Inquiry(End(head, ()), End("thing", ()), "generated", 1, 1, None, "both", False, False)
+
+    monkeypatch.setattr(model_queue.Pipeline, "run", noting)
+    for name, value in {"CPU_BATCH": 4, "GPU_BATCH": 4, "MAX_QUEUED": 8, "MAX_CACHED": 7}.items():
+        monkeypatch.setattr(model_queue, name, value * inquiry("a").size)
+    queue, graph = model_queue.ModelQueue(ModelChoice(READY, cache=starter.home / "prepared")), starter.graph()
+
+    def submit(heads):
+        return queue.submit(graph, list(map(inquiry, heads)))
+
+    futures = submit("a")
+    assert running.wait(600)
+    futures += submit("bcdefg") + submit("x") + submit("b")
+    with pytest.raises(QueueFull):
+        submit("yz")
+    release.set()
+    assert [future.result().paths[0].concepts[0] for future in futures] == list("abcdefgxb")
+    assert batches == [["a"], ["b", "x", "c", "d"], ["e", "f", "g"]]
+    for future in submit("xa"):
+        future.result()
+    assert batches[3:] == [["a"]]
+    queue.close()
