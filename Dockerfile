@@ -1,8 +1,15 @@
-FROM python:3.12-slim-bookworm
+FROM python:3.14-slim-trixie
 
 ENV PIP_NO_CACHE_DIR=1 PIP_ROOT_USER_ACTION=ignore PYTHONUNBUFFERED=1
 COPY requirements.lock /tmp/
-RUN pip install --no-deps --requirement /tmp/requirements.lock
+# The lock holds PyPI's PyTorch, with 4 GB of CUDA. That is used only if this index is empty or out of reach.
+ARG TORCH_INDEX=https://download.pytorch.org/whl/cpu
+# hadolint ignore=DL3013
+RUN if [ -n "$TORCH_INDEX" ] \
+        && pip install --no-deps --index-url "$TORCH_INDEX" "$(grep '^torch==' /tmp/requirements.lock)"; then \
+        sed -i -E '/^(cuda-|nvidia-|torch==|triton==)/d' /tmp/requirements.lock; \
+    fi \
+    && pip install --no-deps --requirement /tmp/requirements.lock
 
 COPY . /tmp/source
 # A new volume takes the owner of the folder that it is mounted on.

@@ -26,20 +26,27 @@ services:
   neo4j:
     image: neo4j:2026.08.1-community
     restart: unless-stopped
+    # It writes a checkpoint as it stops. If it is killed first, the next start has to recover.
+    stop_grace_period: 2m
     depends_on:
       password: { condition: service_completed_successfully }
     environment:
       NEO4J_AUTH_FILE: /secrets/neo4j
       NEO4J_dbms_usage__report_enabled: "false"
       NEO4J_client_allow__telemetry: "false"
-      NEO4J_server_memory_heap_max__size: 2g
-      NEO4J_server_memory_pagecache_size: 2g
+      NEO4J_dbms_fleet__manager_enabled: "false"
+      NEO4J_server_fleet__discovery_enabled: "false"
+      # Neo4j refuses to start if these two do not fit in the machine, and a load needs room beside them.
+      NEO4J_server_memory_heap_max__size: ${NEO4J_HEAP:-1g}
+      NEO4J_server_memory_pagecache_size: ${NEO4J_PAGE_CACHE:-512m}
+      # Where Neo4j's browser page connects to.
+      NEO4J_server_bolt_advertised__address: localhost:${NEO4J_BOLT_PORT:-7687}
     volumes:
       - neo4j:/data
       - secrets:/secrets:ro
     ports:
-      - 127.0.0.1:7474:7474
-      - 127.0.0.1:7687:7687
+      - 127.0.0.1:${NEO4J_HTTP_PORT:-7474}:7474
+      - 127.0.0.1:${NEO4J_BOLT_PORT:-7687}:7687
     healthcheck:
       test: [CMD-SHELL, 'NEO4J_PASSWORD="$$(cut -d/ -f2 /secrets/neo4j)" cypher-shell -u neo4j "RETURN 1"']
       interval: 15s
@@ -55,6 +62,14 @@ services:
       <<: *environment
       CONCEPTPATH_CONCEPTNET_URL: ${CONCEPTPATH_CONCEPTNET_URL:-}
     command: conceptpath ingest --if-empty
+
+  glosses:
+    <<: *conceptpath
+    profiles: [glosses]
+    depends_on:
+      ingest: { condition: service_completed_successfully }
+    command: >-
+      conceptpath ingest --add --wiktionary ${GLOSSES:-https://kaikki.org/dictionary/raw-wiktextract-data.jsonl.gz}
 
   service:
     <<: *conceptpath
@@ -95,7 +110,12 @@ services:
       service: { condition: service_healthy }
     volumes:
       - home:/data
-      - ${QUESTIONS:-./questions}:/questions:ro
+      # In the short form, a folder's name without ./ would be taken for a volume's.
+      - type: bind
+        source: ${QUESTIONS:-questions}
+        target: /questions
+        read_only: true
+        bind: { create_host_path: false }
     environment:
       CONCEPTPATH_SERVICE: http://service:8000
       CONCEPTPATH_API_KEY: ${CONCEPTPATH_API_KEY:-}

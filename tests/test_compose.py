@@ -13,10 +13,11 @@ from pathlib import Path
 import pytest
 import yaml
 from packaging.requirements import Requirement
+from packaging.specifiers import SpecifierSet
 
 from conceptpath.client import Client, Unauthorized
-from tests.graphs import dump_row
-from tests.neo4j_server import VERSION, free_port
+from tests.graphs import dump_row, entry
+from tests.neo4j_server import LATEST, SILENT, free_port, image_variables
 from tests.places import eventually, served_folder
 from tests.test_generator import TOY, write_tiny_base
 
@@ -33,8 +34,8 @@ def services(**variables):
 def test_the_defaults_are_safe():
     every = services()
     assert all(port.startswith("127.0.0.1:") for service in every.values() for port in service.get("ports", ()))
-    assert every["neo4j"]["image"] == f"neo4j:{VERSION}-community"
-    assert every["neo4j"]["environment"]["NEO4J_dbms_usage__report_enabled"] == "false"
+    assert every["neo4j"]["image"] == f"neo4j:{LATEST}-community"
+    assert image_variables(SILENT).items() <= every["neo4j"]["environment"].items()
     assert not any("NEO4J" in name for name in every["train-qa"]["environment"])
     assert re.search(r"^USER [1-9]", (ROOT / "Dockerfile").read_text(), re.MULTILINE)
 
@@ -46,14 +47,21 @@ def test_the_image_gets_every_package_and_a_lock_that_fits_the_requirements():
         Requirement, project["project"]["dependencies"] + project["project"]["optional-dependencies"]["models"]
     ):
         assert locked[needed.name] in needed.specifier, "run scripts/lock"
-    folders = {f"!{package.split('.')[1]}" for package in project["tool"]["setuptools"]["packages"]}
+    folders = {f"!{folder}" for folder in project["tool"]["setuptools"]["package-dir"].values()}
     assert folders <= set((ROOT / ".dockerignore").read_text().split())
+    python = (ROOT / ".python-version").read_text().strip()
+    assert python in SpecifierSet(project["project"]["requires-python"])
+    assert (ROOT / "Dockerfile").read_text().startswith(f"FROM python:{python}-")
 
 
 @pytest.mark.skipif(not shutil.which("docker-compose"), reason="docker-compose is not on PATH")
 def test_compose_accepts_the_files():
     command = ["docker-compose", "-f", "docker-compose.yml", "-f", "docker-compose.gpu.yml", "--profile", "*", "config"]
-    merged = json.loads(subprocess.check_output([*command, "--format", "json"], cwd=ROOT))["services"]
+    variables = os.environ | {"QUESTIONS": "mine", "NEO4J_HTTP_PORT": "17474", "NEO4J_BOLT_PORT": "17687"}
+    merged = json.loads(subprocess.check_output([*command, "--format", "json"], cwd=ROOT, env=variables))["services"]
+    assert [port["published"] for port in merged["neo4j"]["ports"]] == ["17474", "17687"]
+    assert merged["train-qa"]["volumes"][-1]["source"] == str(ROOT / "mine")
+    assert merged["train-qa"]["build"]["args"] == {"TORCH_INDEX": ""}
     assert merged.keys() == services().keys()
     assert merged["service"]["deploy"]["resources"]["reservations"]["devices"][0]["capabilities"] == ["gpu"]
 
@@ -70,6 +78,7 @@ def test_every_service_runs_as_the_file_says(on_neo4j, neo4j_server, tiny, tmp_p
     edges = [[part.replace(" ", "_") for part in walk.split("\t")[:3]] for walk in TOY]
     edges += [["farm", "HasA", "coop"], ["tree", "PartOf", "farm"]]
     (tmp_path / "web/dump.csv").write_text("".join(dump_row(relation, head, tail) for head, relation, tail in edges))
+    (tmp_path / "web/words.jsonl").write_text(entry("cow", "A farm animal."))
     for name in ("train", "dev"):
         (tmp_path / f"questions/{name}.jsonl").write_text(
             '{"question": "A cow?", "choices": ["farm", "oak"], "answer": "A"}'
@@ -78,6 +87,7 @@ def test_every_service_runs_as_the_file_says(on_neo4j, neo4j_server, tiny, tmp_p
     every = services(
         CONCEPTPATH_CONCEPTNET_URL=f"{mirror}/dump.csv",
         CONCEPTPATH_API_KEY=key,
+        GLOSSES=f"{mirror}/words.jsonl",
         WALKS="24",
         GENERATOR_OPTIONS=f"--model {write_tiny_base(tmp_path / 'gpt2')} --steps 2",
         QA_OPTIONS=f"--encoder {tiny}",
@@ -112,6 +122,7 @@ def test_every_service_runs_as_the_file_says(on_neo4j, neo4j_server, tiny, tmp_p
         assert run("ingest").startswith("Loaded 7 assertions")
         (tmp_path / "web/dump.csv").unlink()
         assert run("ingest").startswith("Already loaded")
+        assert "Loaded 1 gloss" in run("glosses")
         with subprocess.Popen(**process("service")) as service:
             try:
                 health = process("service", every["service"]["healthcheck"]["test"][1:])
