@@ -63,7 +63,8 @@ EMPTY_WORDS = frozenset(
         "other its are has have having not being who whose etc act typically but also when where you your get more",
     )
 )
-WORDS = re.compile(r"[a-z]{3,}").findall
+# Splitting bytes by this table is several times as fast as a regular expression.
+LOWER_LETTERS = bytes(code | 32 if bytes([code]).isalpha() else 32 for code in range(256))
 ENDING = re.compile(r"(?<=...)(?:ies|ing|ed|es|e|y|(?<!s)s)$")
 
 
@@ -179,6 +180,8 @@ class Chooser:
     def _choose(self, term: str) -> Sense | None:
         edges = self._edges(term)
         senses = self._senses.get(term, [])
+        if not edges.stems and senses and not (senses[0].points or senses[0].case or senses[0].rarity):
+            return senses[0]
         if not edges.stems and len(senses) == 1 and senses[0].points:
             base = self._choice(senses[0].text)
             if base and base.part_of_speech == senses[0].part_of_speech:
@@ -256,12 +259,13 @@ class Chooser:
 
 
 def _gloss_stems(text: str) -> set[str]:
-    return set(map(_stem, WORDS(text.lower()))) - {""}
+    return set(map(_stem, text.encode(errors="replace").translate(LOWER_LETTERS).split())) - {""}
 
 
 _name_stems = lru_cache(1 << 17)(_gloss_stems)
 
 
 @cache
-def _stem(word: str) -> str:
-    return "" if word in EMPTY_WORDS else ENDING.sub("", word)
+def _stem(letters: bytes) -> str:
+    word = letters.decode()
+    return "" if len(word) < 3 or word in EMPTY_WORDS else ENDING.sub("", word)

@@ -50,14 +50,14 @@ def _read_wiktionary(path: Path, tables: GraphTables | None) -> dict[str, str | 
     graph = Neighbourhoods(tables) if tables else None
     senses: defaultdict[str, list[Sense]] = defaultdict(list)
     with progress(f"Reading {path.name}", path.stat().st_size) as advance:
-        for line, entry in read_jsonl(path, advance):
+        for number, (line, entry) in enumerate(read_jsonl(path, advance)):
             if "redirect" in entry:
                 continue
             try:
                 word = entry["word"]
                 if (entry.get("lang_code") or entry.get("lang") or "en").strip().lower() in ("en", "english"):
                     term = literal(word)
-                    senses[term] += _senses(entry, line, MAX_SENSES if graph and term in graph.ids else FIRST_SENSES)
+                    senses[term] += _senses(entry, number, MAX_SENSES if graph and term in graph.ids else FIRST_SENSES)
             except (KeyError, TypeError, AttributeError):
                 cause = 'expected a wiktextract entry, with a "word" and "senses" that hold lists of "glosses".'
                 raise BadFile(path, cause, line) from None
