@@ -91,10 +91,10 @@ def load_generator(path: Path) -> tuple[GeneratorRecord, dict[str, "Tensor"]]:
 
 
 @contextmanager
-def _reading(path: Path, *errors: type[Exception]) -> Iterator[None]:
+def _reading(path: Path, refusal: type[Exception] = ValueError) -> Iterator[None]:
     try:
         yield
-    except (OSError, KeyError, TypeError, ValueError, *errors):
+    except (OSError, KeyError, TypeError, ValueError, refusal):
         raise GeneratorUnavailable(
             f"{path}: the file is damaged, or is not a generator. Delete it, or train again."
         ) from None
