@@ -74,4 +74,6 @@ def test_a_missing_file_is_named_without_its_secrets(server, tmp_path):
 def test_with_no_file_conceptnet_is_downloaded_once(server, embedded):
     first, second = (embedded.run("ingest", CONCEPTPATH_CONCEPTNET_URL=server.url).stdout for _ in range(2))
     assert first.startswith("Loaded 500 assertions") and second.startswith("Already loaded")
+    embedded.load_rows([("oak", "IsA", "tree", 1)])
+    assert "501 assertions" in embedded.run("ingest", "--add", CONCEPTPATH_CONCEPTNET_URL=server.url).stdout
     assert server.sent == [len(CONTENT)]

@@ -51,7 +51,7 @@ def ingest(
         if undo and (sources or wiktionary or if_empty or options != Options()):
             raise InvalidRequest("--undo takes no file and no other option.")
         if add and not (sources or wiktionary or wording or blocklist):
-            raise InvalidRequest("--add needs a file, --wiktionary, --wording or --blocklist.")
+            sources = [settings.conceptnet_url]
         with closing(open_store(settings)) as store:
             if undo:
                 lines = _describe_undo(load.undo(store))
@@ -106,7 +106,8 @@ def _describe(report: "Report", place: str, add: bool) -> list[str]:
         if record.wordings.get(name) != earlier_wordings.get(name)
     ]
     if report.read or report.dropped:
-        lines.append(f"Dropped {sum(report.dropped.values()):,} rows{':' if report.dropped else '.'}")
+        total = sum(report.dropped.values())
+        lines.append(f"Dropped {total:,} {'row' if total == 1 else 'rows'}{':' if total else '.'}")
     return lines + [f"{count:>12,}  {reason}" for reason, count in report.dropped.items()]
 
 
