@@ -68,6 +68,27 @@ oak | is_a | tree | an oak is a kind of tree
 tickets | SoldBy | box office | tickets are sold by a box office
 pills | has_side_effect | nausea | pills have the side effect nausea
 pills | NotTreats | flu | pills do not treat flu
+influenza | Causes | fever | influenza causes a fever
+candle | AtLocation | birthday | a candle is found at a birthday
+coin | AtLocation | piggy bank | a coin is found in a piggy bank
+lantern | AtLocation | diwali | a lantern is found during diwali
+cake | AtLocation | wedding reception | a cake is found at a wedding reception
+pump | AtLocation | well | a pump is found in a well
+leaking pipe | Causes | water damage | a leaking pipe causes water damage
+wind | Causes | dry eyes | wind causes dry eyes
+towel | UsedFor | dry hands | a towel is used for drying hands
+hot pan | Causes | burn | a hot pan causes a burn
+startup | Desires | funding | a startup wants funding
+cold | CausesDesire | blanket | cold makes you want a blanket
+interview | CausesDesire | iron shirt | an interview makes you want to iron a shirt
+light fire | HasPrerequisite | match | lighting a fire requires a match
+wedding | HasSubevent | exchanging vows | a wedding involves exchanging vows
+heart | CapableOf | pump blood | a heart can pump blood
+musician | CapableOf | play piano | a musician can play the piano
+nest | MadeOf | twig | a nest is made of twigs
+usb stick | LocatedNear | hdmi port | a usb stick is found near an hdmi port
+e-bike | HasA | battery | an e-bike has a battery
+tape measure | MannerOf | measure | a tape measure is a way to measure
 """
 
 
@@ -75,6 +96,23 @@ pills | NotTreats | flu | pills do not treat flu
 def test_an_assertion_reads_as_english(row):
     head, relation, tail, expected = row.split(" | ")
     assert clause(head, relation, tail) == expected
+
+
+COMPOUNDS = """
+smoke alarm, paper clip, fire drill, water bottle, phone case, face mask, dog park, book club, light switch,
+rocket launch, video game, pay rise, dance studio, camping chair, steering wheel, hard drive, down payment
+"""
+
+
+@pytest.mark.parametrize(
+    "relation",
+    ["UsedFor", "Causes", "HasPrerequisite", "HasSubevent", "MotivatedByGoal", "Desires", "CausesDesire", "AtLocation"],
+)
+def test_a_compound_noun_is_never_read_as_a_verb_phrase(relation):
+    for compound in map(str.strip, COMPOUNDS.split(",")):
+        text = clause(compound, relation, compound)
+        assert text.startswith(f"a {compound} ")
+        assert text.endswith(f" a {compound}")
 
 
 @pytest.mark.parametrize(

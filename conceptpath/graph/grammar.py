@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from enum import Enum, auto
+from functools import cache
 from typing import NamedTuple
 
 from conceptpath.graph import lexicon
@@ -16,12 +17,14 @@ _ABSTRACT = re.compile(
     r"|profen|cillin|mycin|azole|amine|statin|oxide|oride)"
 )
 _LATIN = ("a", "ae", "i", "is", "um", "us")
-_COUNTED = re.compile(r".{3,}(er|or|ist)")
+_COUNTED = re.compile(r".{3,}(er|or|ist|ette|bag|bar|bed|bot|box|cam|cap|cup|man|mat|pad|pen|pot|top)")
 _VOWEL_SOUND = re.compile(
-    r"(?!uni[^mn]|u[bkrst][aeiou]|eu|ewe|one\b|once|u\b|ufo)[aeiou]|hour|hon[eo][rsu]|heir|x\b|mp3"
+    r"(?!uni[^mn]|u[bkrst][aeiou]|eu|ewe|one(sie)?\b|once|u\b|u(fo|sb|v)\b)[aeiou]|hour|hon[eo][rsu]|heir"
+    r"|[fhlmnrsx][^aeiouy\W]*\b|(hdmi|led|mri|suv)\b|xbox"  # Read letter by letter.
 )
 _SUPERLATIVES = frozenset({"best", "worst", "first", "last", "same", "next", "only", "right", "wrong", "main"})
 _LANDMARKS = frozenset({"ocean", "sea", "river", "canal", "peninsula", "desert", "empire"})
+_PARTICLES = frozenset({"away", "down", "off", "onto", "out", "up"})
 _CLASSIFIERS = frozenset({"kind", "type", "sort", "form", "piece", "slice", "genre", "species", "unit", "style"})
 
 
@@ -37,8 +40,10 @@ class Lean(Enum):
 
     THING = auto()
     TOPIC = auto()  # Anything, but more often a thing.
+    OUTCOME = auto()  # What is caused, needed or wanted: `dry skin` is a thing, and `wash hair` an action.
     EITHER = auto()  # Anything, but more often an action.
-    ACTION = auto()
+    ACTION = auto()  # An action or an event: `iron shirt`, but also `fire drill`.
+    VERB = auto()
     QUALITY = auto()
 
 
@@ -50,9 +55,13 @@ class Nominal(NamedTuple):
 def kind(words: Words, lean: Lean) -> Kind:
     first, alone = words[0], len(words) == 1
     word = look_up(first)
+    if _is_compound(words):
+        return Kind.NOUN
     if not alone and is_adverb(first) and lean is not Lean.THING and first != "home":
         rest = kind(words[1:], lean)
-        if rest is not Kind.NOUN and not (word.noun and rest is Kind.GERUND):
+        # `hard drive` and `back support` only look like `never lie`.
+        modifies = (word.noun or word.adj) and lean is not Lean.VERB and len(words) == 2 and _can_name(words[1])
+        if rest is not Kind.NOUN and not modifies and not (word.noun and rest is Kind.GERUND):
             return rest
     if not alone and first in listed("prepositions") and lean is not Lean.THING and first != "like":
         return Kind.PREDICATE
@@ -76,12 +85,15 @@ def nominal(words: Words, lean: Lean) -> Nominal:
         case Kind.PREDICATE if lean is not Lean.THING:
             return Nominal(f"being {predicate(words)}")
     end = _phrase_end(words, 1)
-    joined = end < len(words) - 1 and words[end] == "and"
-    return Nominal(" ".join(_objects(words)), joined or lexicon.is_plural(words[end - 1]))
+    joined = end < len(words) - 1 and words[end] == "and" and not _is_compound(words)
+    bare = " ".join(words) in listed("mass")
+    return Nominal(" ".join(words if bare else _objects(words)), joined or lexicon.is_plural(words[end - 1]))
 
 
 def infinitive(words: Words) -> str:
     """A verb phrase or a gerund as it follows `can`."""
+    if _is_compound(words):
+        return " ".join(words)
     before, verb, after = _around_verb(words)
     return " ".join([*before, verb, *after])
 
@@ -113,6 +125,13 @@ def predicate(words: Words) -> str:
     return " ".join([*words[:end], *_objects(words[end:], words[end - 1] if end else "")])
 
 
+def material(words: Words) -> str:
+    """The concept as it follows `made of`: `wool`, `twigs`."""
+    *before, noun = words
+    many = noun in listed("pieces") and _phrase_end(words, 0) == len(words) and words[0] not in listed("determiners")
+    return " ".join([*before, lexicon.plural(noun) if many else noun])
+
+
 def category(words: Words) -> str:
     """The concept as it follows `a kind of`: singular, and with no article of its own."""
     end = _phrase_end(words, 1)
@@ -125,14 +144,16 @@ def category(words: Words) -> str:
 def place(words: Words) -> str:
     """The concept with the preposition that puts something there: `on a lake`, `at school`."""
     text = " ".join(words)
-    if text in listed("adverbs") and text != "home":
+    if text in listed("adverbs") and text != "home" and text not in listed("count"):
         return text
-    if words[0] in listed("prepositions"):
+    if _phrase_end(words, 0) == 0:
         return " ".join(_objects(words))
-    noun = words[_phrase_end(words, 1) - 1]
-    singular = {noun, look_up(noun).noun}
-    preposition = next((choice for choice in ("on", "at") if singular & listed(choice)), "in")
-    return " ".join(_objects([preposition, *words]))
+    end = _phrase_end(words, 1)
+    # A `piggy bank` is not a `bank`, so the compound is looked up before its noun.
+    names = [_numbers(words[end - 1])]
+    names.insert(0, {" ".join([*words[end - 2 : end - 1], noun]) for noun in names[0]})
+    choices = (choice for name in names for choice in ("in", "on", "at", "during") if name & listed(choice))
+    return " ".join(_objects([next(choices, "in"), *words]))
 
 
 def is_adverb(word: str) -> bool:
@@ -152,21 +173,47 @@ def _is_participle(word: str) -> bool:
     return verb not in ("", word) and (word.endswith("ed") or lexicon.past_participle(verb) == word)
 
 
+def _can_name(word: str) -> bool:
+    return bool(look_up(word).noun) or word in listed("nouns") or word in listed("count") or _is_mass(word)
+
+
+def _is_compound(words: Words) -> bool:
+    if len(words) < 2 or words[0] not in _compound_starts():
+        return False
+    names = {" ".join(words), *(f"{words[0]} {noun}" for noun in _numbers(words[1]))}
+    return bool(names & listed("compounds"))
+
+
+@cache
+def _compound_starts() -> frozenset[str]:
+    return frozenset(compound.split()[0] for compound in listed("compounds"))
+
+
+def _numbers(noun: str) -> set[str]:
+    """The noun as given and in the singular."""
+    return {noun, look_up(noun).noun or noun.removesuffix("s")}
+
+
 def _is_gerund(words: Words, lean: Lean) -> bool:
     first = words[0]
     verb = look_up(first).verb
-    if not first.endswith("ing") or verb in ("", first):
+    if not first.endswith("ing") or verb in ("", first) or _is_compound(words):
         return False
     if len(words) == 1:
-        return lean is Lean.ACTION or first not in listed("count")
+        acted = lean is Lean.VERB or (lean is Lean.ACTION and first not in listed("at"))  # A wedding is an event.
+        return acted or not (first in listed("count") or _is_mass(first))
     if words[1] in listed("prepositions") or words[1] in listed("determiners"):
         return words[1] != "of"
-    if " ".join(words[:2]) in listed("compounds"):
+    if lean is Lean.VERB or (lean is not Lean.THING and (_has_usual_object(verb, words) or is_adverb(words[1]))):
+        return True
+    if first in listed("attributive"):
         return False
     if lean is Lean.ACTION or verb in listed("light"):
         return True
-    # Where a thing is expected, `rolling pin` and `swimming pool` far outnumber `riding horse`.
-    return lean is not Lean.THING and (words[1] not in listed("gear") or _phrase_end(words, 1) < len(words))
+    if lean is Lean.THING:  # Here `filing cabinet` and `folding table` far outnumber `riding horse`.
+        return False
+    handled = verb in listed("handling") and lean is not Lean.TOPIC
+    return handled or _phrase_end(words, 1) < len(words) or not _numbers(words[1]) & listed("gear")
 
 
 def _is_verb(words: Words, lean: Lean) -> bool:
@@ -174,25 +221,53 @@ def _is_verb(words: Words, lean: Lean) -> bool:
     word = look_up(first)
     if (word.verb != first and first != "be") or (first in listed("adjectives") and first not in listed("verbs")):
         return False
-    only_verb = not (word.noun or word.adj or first in listed("nouns") or _is_mass(first))
+    only_verb = not (word.adj or _can_name(first) or first in listed("names"))
     if lean in (Lean.THING, Lean.QUALITY):
-        return only_verb and (len(words) == 1 or first in listed("verbs") or words[1] in listed("determiners"))
+        if len(words) == 1:
+            return only_verb
+        return only_verb and (first in listed("verbs") or words[1] in listed("determiners"))
     if len(words) == 1:
-        other = _is_mass(first) or first in listed("adjectives") or first in listed("things")
-        return only_verb or lean is Lean.ACTION or (first in listed("verbs") and not other)
-    if (
-        words[1] == "of"
-        or (first == "place" and words[1] in ("to", "for", "where"))
-        or " ".join(words) in listed("compounds")
-    ):
+        return only_verb or _is_lone_verb(first, lean)
+    if words[1] == "of" or (first == "place" and words[1] in ("to", "for", "where")):
         return only_verb
-    if lean is Lean.ACTION or only_verb or words[1] in listed("determiners"):
+    if only_verb or lean is Lean.VERB or words[1] in listed("determiners"):
         return True
-    if first not in listed("verbs"):
+    if words[1] in listed("prepositions") or words[1] in listed("conjunctions") or is_adverb(words[1]):
+        particle = (words[1] in _PARTICLES and first not in listed("mass")) or words[-1] in listed("prepositions")
+        return particle or (first in listed("verbs") and first != "need") or lean is Lean.ACTION
+    return _takes_object(words, lean)
+
+
+def _is_lone_verb(word: str, lean: Lean) -> bool:
+    """For a word that is a noun or an adjective too."""
+    if lean is Lean.VERB or (lean is Lean.ACTION and word in listed("pursuits")):
+        return True
+    if word not in listed("verbs") or (lean is Lean.OUTCOME and word in listed("mishaps")):
+        return False
+    return lean is Lean.ACTION or not (_is_mass(word) or word in listed("adjectives") or word in listed("things"))
+
+
+def _takes_object(words: Words, lean: Lean) -> bool:
+    """Whether `cut paper` or `paper clip`. In doubt it is a noun, which at worst reads clumsily."""
+    first, second = words[:2]
+    if first in listed("adjectives") and lean in (Lean.TOPIC, Lean.OUTCOME):
+        return False
+    if _has_usual_object(first, words):
+        return True
+    if first not in listed("verbs") or first in listed("noun_first"):
         return words[-1] in listed("prepositions")
-    if words[1] in listed("prepositions") or first in listed("light"):
+    if first in listed("light") or _phrase_end(words, 1) < len(words):
         return True
-    return words[1] not in listed("gear") and (lean is Lean.EITHER or first not in listed("modifiers"))
+    modifies, gear = first in listed("modifiers"), second in listed("gear")
+    if lean is Lean.TOPIC:
+        return not (modifies or gear or first in listed("things"))
+    if modifies and _numbers(second) & listed("affairs"):
+        return False
+    return not gear or first in listed("handling") or (lean is Lean.ACTION and not modifies)
+
+
+def _has_usual_object(verb: str, words: Words) -> bool:
+    return bool(_numbers(words[_phrase_end(words, 1) - 1]) & lexicon.objects(verb))
 
 
 def _is_mass(noun: str) -> bool:
@@ -223,7 +298,7 @@ def _around_verb(words: Words) -> tuple[Words, str, list[str]]:
 def _phrase_end(words: Words, start: int) -> int:
     prepositions, conjunctions = listed("prepositions"), listed("conjunctions")
     ends = (at for at in range(start, len(words)) if words[at] in prepositions or words[at] in conjunctions)
-    return next(ends, len(words))
+    return next((at for at in ends if not _is_compound(words[at:])), len(words))
 
 
 def _objects(words: Words, previous: str = "") -> list[str]:
@@ -255,13 +330,13 @@ def _starts_verb(phrase: Words, previous: str, earlier: str) -> bool:
         return first in listed("verbs") and first not in listed("things")
     if previous in ("and", "or"):
         return len(phrase) > 1 and look_up(first).verb in listed("verbs")
-    return bool(previous) and _is_gerund(phrase, Lean.EITHER)
+    return bool(previous) and _is_gerund(phrase, Lean.THING if previous in ("in", "on", "at") else Lean.EITHER)
 
 
 def _with_article(phrase: Words, previous: str, following: str) -> list[str]:
     end = len(phrase)
     # What trails the noun says how or with what result: `cook food quickly`, `keep door open`, `make baby laugh`.
-    while end and previous and (is_adverb(phrase[end - 1]) or _is_adjective(phrase[end - 1])):
+    while end and previous and _trails(phrase[end - 1], previous) and not _is_compound(phrase[:end]):
         end -= 1
     if end and previous in listed("linking") and _is_participle(phrase[end - 1]):
         end -= 1
@@ -273,13 +348,22 @@ def _with_article(phrase: Words, previous: str, following: str) -> list[str]:
     return [article, *phrase] if article else list(phrase)
 
 
+def _trails(word: str, previous: str) -> bool:
+    noun = word in listed("count") and previous in listed("prepositions")  # `in well`, but `sleep well`.
+    return (is_adverb(word) and not noun) or _is_adjective(word)
+
+
 def _article(phrase: Words, previous: str, following: str) -> str:
     first, noun, text = phrase[0], phrase[-1], " ".join(phrase)
     if text in listed("unique") and f"{previous} {text}" not in listed("fixed"):
         return "the"
-    if text in listed("names") or f"{previous} {text}" in listed("fixed") or first[0].isdigit() or noun[0].isdigit():
+    if f"{previous} {text}" in listed("definite") or (previous == "play" and text in listed("instruments")):
+        return "the"
+    if text in listed("names") or f"{previous} {text}" in listed("fixed"):
         return ""
-    if first == "own":
+    if noun[0].isdigit() or (first[0].isdigit() and first != "3d"):
+        return ""
+    if first == "own" and noun != "goal":
         return "your"
     if not listed("determiners").isdisjoint(phrase) or any(
         lexicon.is_name(word[:-2]) for word in phrase if word.endswith("'s")
@@ -298,7 +382,8 @@ def _article(phrase: Words, previous: str, following: str) -> str:
         return "the"
     if previous in listed("linking") and len(phrase) == 1 and first in listed("adjectives"):
         return ""
-    if not (text in listed("count") or (not _is_mass(text) and _is_countable(noun))):
+    counted = text in listed("count") or f"{previous} {text}" in listed("indefinite")
+    if not counted and (_is_mass(text) or " ".join(phrase[-2:]) in listed("mass") or not _is_countable(noun)):
         return ""
     return "an" if _VOWEL_SOUND.match(first) else "a"
 
@@ -314,6 +399,9 @@ def _is_countable(noun: str) -> bool:
         return named and not _ABSTRACT.fullmatch(noun) and lexicon.has_plural(noun)
     if _ABSTRACT.fullmatch(noun) or noun.endswith(_LATIN):
         return False
+    if "-" in noun.strip("-"):
+        ending = noun.rpartition("-")[2]
+        return ending in listed("prepositions") or _is_countable(ending)
     # An unknown word goes by the noun that it ends in, as `smartwatch` does, and is otherwise left bare.
     ending = next((noun[at:] for at in range(3, len(noun) - 3) if look_up(noun[at:]).noun), "")
     return _is_countable(ending) if ending else _COUNTED.fullmatch(noun) is not None

@@ -26,6 +26,11 @@ def listed(section: str) -> frozenset[str]:
     return frozenset(entry.replace("_", " ") for entry in _sections()[section].split())
 
 
+def objects(verb: str) -> frozenset[str]:
+    """The objects that make a verb of a word such as `water`. Most words have none listed."""
+    return _objects().get(verb, frozenset())
+
+
 @lru_cache(REMEMBERED)
 def look_up(word: str) -> Word:
     bases = dict.fromkeys(Word._fields, "")
@@ -55,7 +60,12 @@ def is_plural(word: str) -> bool:
 
 
 def has_plural(noun: str) -> bool:
-    return any(part == "noun" and forms[0] != noun for part, *forms in _rows("infl_lu", noun))
+    return plural(noun) != noun
+
+
+def plural(noun: str) -> str:
+    spellings = (forms[0] for part, *forms in _rows("infl_lu", noun) if part == "noun" and forms[0] != noun)
+    return next((form for form in next(spellings, "").split("/") if form and form != noun), noun)
 
 
 def present_participle(verb: str) -> str:
@@ -89,6 +99,12 @@ def _table(name: str) -> list[bytes]:
         raise ModuleNotFoundError("lemminflect is missing. Install conceptpath again.", name="lemminflect")
     packed = Path(package.origin).with_name("resources") / f"{name}.csv.gz"
     return sorted(gzip.decompress(packed.read_bytes()).splitlines())
+
+
+@cache
+def _objects() -> dict[str, frozenset[str]]:
+    entries = re.findall(r"^(\w+):(.*(?:\n .*)*)", _sections()["objects"], re.MULTILINE)
+    return {verb: frozenset(nouns.split()) for verb, nouns in entries}
 
 
 @cache

@@ -45,13 +45,17 @@ def _complement(concept: str, form: Complement) -> str:
 
 _thing: Subject = partial(grammar.nominal, lean=Lean.THING)
 _topic: Subject = partial(grammar.nominal, lean=Lean.TOPIC)
+_outcome: Subject = partial(grammar.nominal, lean=Lean.OUTCOME)
 _either: Subject = partial(grammar.nominal, lean=Lean.EITHER)
 _action: Subject = partial(grammar.nominal, lean=Lean.ACTION)
+_verbal: Subject = partial(grammar.nominal, lean=Lean.VERB)
 
 
 def _deed(words: Words) -> Nominal:
-    """For relations between verbs alone, which the lexicon need not know."""
-    return Nominal(grammar.gerund(words))
+    """For relations between verbs, which the lexicon need not know. A compound noun stays a noun."""
+    named = words[1:] or words[0] in lexicon.listed("count")
+    noun = named and grammar.kind(words, Lean.ACTION if words[1:] else Lean.VERB) is Kind.NOUN
+    return _thing(words) if noun and words[-1] not in lexicon.listed("prepositions") else Nominal(grammar.gerund(words))
 
 
 def _name(words: Words) -> Nominal:
@@ -85,10 +89,10 @@ def _ability(words: Words) -> str:
     # `can fun` and `can good friend` lack their verb, but an unknown word may well be one.
     first = lexicon.look_up(words[0])
     noun = not first.verb and (first.adj or (first.noun and len(words) == 1))
-    return _verb(words, Lean.ACTION) or (f"be {_quality(words)}" if noun else grammar.infinitive(words))
+    return _verb(words, Lean.VERB) or (f"be {_quality(words)}" if noun else grammar.infinitive(words))
 
 
-def _wish(words: Words, lean: Lean = Lean.EITHER) -> str:
+def _wish(words: Words, lean: Lean = Lean.OUTCOME) -> str:
     verb = _verb(words, lean)
     return f"to {verb}" if verb else _thing(words).text
 
@@ -121,18 +125,21 @@ def _category(words: Words) -> str:
 
 def _frames() -> dict[str, Frame]:
     thing, either, action, name, topic = map(_text, (_thing, _either, _action, _name, _topic))
-    mention = _text(_mention)
+    mention, outcome = _text(_mention), _text(_outcome)
     plain: dict[tuple[Subject, Complement], str] = {
         (_thing, thing): "HasA LocatedNear PartOf SymbolOf",
         (_thing, topic): "CreatedBy DefinedAs",
-        (_topic, either): "UsedFor NotUsedFor Causes ObstructedBy",
+        (_topic, either): "UsedFor NotUsedFor",
+        (_topic, outcome): "Causes ObstructedBy",
         (_thing, _ability): "CapableOf NotCapableOf",
         (_thing, _wish): "Desires NotDesires",
         (_thing, _treatment): "ReceivesAction",
-        (_thing, name): "MadeOf",
+        (_thing, grammar.material): "MadeOf",
         (_term, _quality): "HasProperty NotHasProperty",
-        (_action, either): "HasPrerequisite MotivatedByGoal HasSubevent",
-        (_action, action): "Entails HasFirstSubevent HasLastSubevent",
+        (_action, either): "HasSubevent",
+        (_action, outcome): "HasPrerequisite MotivatedByGoal",
+        (_action, action): "HasFirstSubevent HasLastSubevent",
+        (_verbal, _text(_verbal)): "Entails",
         (_deed, grammar.infinitive): "MannerOf",
         (_topic, topic): "RelatedTo",
         (_term, _OBJECT): "SimilarTo DistinctFrom",
