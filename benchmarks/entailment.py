@@ -5,9 +5,9 @@ import random
 from benchmarks import peers
 from benchmarks.harness import arguments, latencies, show, timed
 from conceptpath.models.encoder import Encoder
+from conceptpath.models.recipe import DEFAULT_ENCODER
 from conceptpath.tasks.dialogue.reader import read_dialogues
 from conceptpath.tasks.dialogue.task import DialogueTask
-from conceptpath.tasks.recipe import DEFAULT_ENCODER
 from conceptpath.tasks.story.reader import Story, read_stories
 from conceptpath.tasks.story.task import StoryTask
 

@@ -16,7 +16,7 @@ from collections.abc import Callable
 from statistics import median
 from typing import NamedTuple
 
-import httpx
+import httpx2
 import orjson
 
 from benchmarks import peers
@@ -56,7 +56,7 @@ def requests(inputs, client):
         pairs = inputs.pairs(size)
         batches = -(-size // peers.PAPER_BATCH)
         parts = [(pairs[start::batches],) for start in range(batches)]
-        return batch(pairs, models.generate, parts, source="generated", limit=1)
+        return batch(pairs, models.generate, parts, source="generated", limit=1, order="score")
 
     def edges(size):
         hub = inputs.hub()
@@ -120,7 +120,7 @@ def commands(inputs, url):
 
     def generated(size):
         [pair] = inputs.pairs(1)
-        return ("paths", *pair, "--source", "generated", "--limit", size), ("generated", *pair)
+        return ("paths", *pair, "--source", "generated", "--order", "score", "--limit", size), ("generated", *pair)
 
     def from_file(records, job, *command):
         return lambda size: ((*command, file := inputs.jsonl(records(size))), (job, file))
@@ -134,8 +134,8 @@ def commands(inputs, url):
     def glossary(size):
         # A load deletes the graph before the last, so the large one has to be gone before the clock starts.
         for relations in ("all", "IsA"):
-            measured(inputs.place, "ingest", "--starter", "--relations", relations)
-        return from_file(inputs.entries, "glosses", "ingest", "--starter", "--wiktionary")(size)
+            measured(inputs.place, "ingest", "--starter", "--replace", "--relations", relations)
+        return from_file(inputs.entries, "glosses", "ingest", "--starter", "--replace", "--wiktionary")(size)
 
     predict = "qa", "predict", "--model", "qa", "--service", url, "--data"
     return {
@@ -218,7 +218,7 @@ def main():
         with (
             place.serve("--qa-model", "qa") as url,
             Client(url) as client,
-            httpx.Client(base_url=url, timeout=600) as http,
+            httpx2.Client(base_url=url, timeout=600) as http,
         ):
             time_requests(chosen(requests(inputs, client)), http, place.service.pid)
             time_commands(chosen(commands(inputs, url)), place)

@@ -64,7 +64,7 @@ def main():
         ):
 
             def rate(some, **more):
-                return len(some) / timed(lambda: client.paths_batch(some, source="generated", **more))
+                return len(some) / timed(lambda: client.paths_batch(some, source="generated", order="score", **more))
 
             rate(list(islice(fresh, 32)), limit=1)
             ours = rate(pairs, limit=1)
@@ -74,7 +74,9 @@ def main():
             show("limit=10", f"{rate(pairs[:128], limit=10):.1f} pairs/s")
             show("limit=10 with vectors", f"{rate(pairs[:128], limit=10, vectors=True):.1f} pairs/s")
             one = np.median(
-                latencies(lambda *pair: client.paths(*pair, source="generated", limit=1), islice(fresh, 60))
+                latencies(
+                    lambda *pair: client.paths(*pair, source="generated", order="score", limit=1), islice(fresh, 60)
+                )
             )
             show("/paths, one pair", f"{one * 1000:.0f} ms (1/{paper_latency / one:.1f} of the paper's)")
 
@@ -83,7 +85,7 @@ def main():
             def saturate():
                 with Client(url) as other:
                     while not done.is_set() and (some := list(islice(fresh, 50))):
-                        other.paths_batch(some, source="generated")
+                        other.paths_batch(some, source="generated", order="score")
 
             (load := threading.Thread(target=saturate)).start()
             busy = static_p99(client, every[:3000])

@@ -14,7 +14,7 @@ from contextlib import contextmanager
 from itertools import count, cycle
 from urllib.parse import quote, urlencode
 
-import httpx
+import httpx2
 import orjson
 import psutil
 import uvloop
@@ -108,14 +108,14 @@ def main():
             with empty_app() as port:
                 empty = drive(port, cycle([request("/")]), options.seconds)[200] / options.seconds
             with place.serve("--static") as url:
-                ours = drive(httpx.URL(url).port, cycle(single), options.seconds)[200] / options.seconds
+                ours = drive(httpx2.URL(url).port, cycle(single), options.seconds)[200] / options.seconds
             show("an empty FastAPI route", f"{empty:,.0f} requests/s")
             show("/paths, static top 10", f"{ours:,.0f} requests/s ({ours / empty:.2f} of that)")
         if options.minutes:
             with place.serve() as url:
                 requests = mixed(pairs)
                 for minute in range(1, options.minutes + 1):
-                    statuses = dict(sorted(drive(httpx.URL(url).port, requests, 60).items()))
+                    statuses = dict(sorted(drive(httpx2.URL(url).port, requests, 60).items()))
                     show(f"minute {minute}: {statuses}", f"  {tree_memory(place.service.pid) / 1e6:,.0f} MB")
 
 

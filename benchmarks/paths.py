@@ -3,7 +3,7 @@
 Nothing is cached: the service has no cache for static paths. The three searches rank differently.
 """
 
-import httpx
+import httpx2
 import numpy as np
 import orjson
 
@@ -49,7 +49,7 @@ def main():
                 body = {"pairs": [{"head": head, "tail": tail} for head, tail in pairs[start : start + 250]]}
                 orjson.loads(http.post("/paths/batch", json=body).raise_for_status().content)
 
-        with place.serve("--static") as url, Client(url) as client, httpx.Client(base_url=url, timeout=300) as http:
+        with place.serve("--static") as url, Client(url) as client, httpx2.Client(base_url=url, timeout=300) as http:
             client.paths("dog", "cat")
             for label, seconds in {
                 "NetworkX, in-process": baseline.sum(),

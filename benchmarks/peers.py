@@ -12,7 +12,7 @@ from heapq import nlargest
 from itertools import islice, takewhile
 
 from conceptpath.graph.relations import SYMMETRIC, UNWALKED, is_negative
-from conceptpath.tasks.recipe import DEFAULT_ENCODER
+from conceptpath.models.recipe import DEFAULT_ENCODER
 
 GPT2 = "openai-community/gpt2"
 PAPER_PROMPT, PAPER_STEPS, PAPER_BATCH = 16, 31, 64

@@ -14,11 +14,11 @@ from benchmarks.harness import arguments, loaded_place, measured, show, timed
 from conceptpath.base.questions import read_questions
 from conceptpath.client import Client
 from conceptpath.models.encoder import Encoder
+from conceptpath.models.recipe import DEFAULT_ENCODER
 from conceptpath.tasks.folders import read_record
 from conceptpath.tasks.qa.fetching import Fetcher
 from conceptpath.tasks.qa.model import QaModel
 from conceptpath.tasks.qa.settings import QaSettings, parse_knowledge
-from conceptpath.tasks.recipe import DEFAULT_ENCODER
 
 BATCH = 16
 

@@ -5,7 +5,7 @@ from transformers import AutoTokenizer, GPT2LMHeadModel
 
 from benchmarks.harness import arguments, loaded_place, show, timed
 from benchmarks.peers import GPT2, PAPER_PROMPT, PAPER_STEPS
-from conceptpath.generator.saved import load_generator
+from conceptpath.generator.saved import GENERATOR
 from conceptpath.graph.walk_files import read_walks
 from conceptpath.models.devices import has_bfloat16
 
@@ -40,7 +40,7 @@ def main():
             out = place.folder / "benchmark.safetensors"
             command = "generator", "train", "--walks", "walks.tsv", "--steps", options.steps, "--device", "cpu"
             place.run(*command, "--out", out, *flags).check_returncode()
-            training = load_generator(out)[0].training
+            training = GENERATOR.load(out)[0].training
             out.unlink()
             rate = training.seen / training.seconds
             show(f"conceptpath generator train, {label}", f"{rate:.1f} walks/s ({rate / paper:.1f}x)")

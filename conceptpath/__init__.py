@@ -4,6 +4,8 @@ from importlib import import_module
 from os import PathLike
 from typing import TYPE_CHECKING
 
+from conceptpath import base as base  # Turns libraries' telemetry off, before any of them is imported.
+
 if TYPE_CHECKING:
     from conceptpath.client import *  # noqa: F403
     from conceptpath.engine.engine import Engine as Engine
@@ -18,6 +20,7 @@ def open(
     *,
     static: bool = False,
     generator: _Place = None,
+    judge: _Place = None,
     qa_model: _Place = None,
     dialogue_model: _Place = None,
     story_model: _Place = None,
@@ -32,12 +35,13 @@ def open(
     from pathlib import Path
 
     from conceptpath.base.settings import Settings
-    from conceptpath.engine.engine import Engine, Setup
-    from conceptpath.engine.task_models import ModelFolders
+    from conceptpath.engine.engine import Engine
+    from conceptpath.engine.setup import ModelFolders, Setup
 
-    chosen, *folders = (Path(place) if place else None for place in (generator, qa_model, dialogue_model, story_model))
+    places = generator, judge, qa_model, dialogue_model, story_model
+    generator_file, judge_file, *folders = (Path(place) if place else None for place in places)
     settings = Settings(home=Path(home)) if home else Settings()
-    return Engine(settings, Setup(static, chosen, device, precision, ModelFolders(*folders)))
+    return Engine(settings, Setup(static, generator_file, judge_file, device, precision, ModelFolders(*folders)))
 
 
 if not TYPE_CHECKING:

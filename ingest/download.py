@@ -4,7 +4,7 @@ import re
 import time
 from pathlib import Path
 
-import httpx
+import httpx2
 from filelock import FileLock
 
 from conceptpath.base.errors import DownloadFailed, first_line
@@ -20,8 +20,8 @@ def is_url(source: str) -> bool:
 
 def file_name(url: str) -> str:
     try:
-        address = httpx.URL(url)
-    except httpx.InvalidURL as error:
+        address = httpx2.URL(url)
+    except httpx2.InvalidURL as error:
         raise DownloadFailed(f"This is not a URL: {first_line(error)}.") from None
     return re.sub(r"[^\w.-]", "_", address.path.rpartition("/")[2]).strip(".")[:100] or "download"
 
@@ -31,7 +31,7 @@ def download(url: str, cache: Path, immutable: bool = False) -> Path:
     folder = cache / f"{text_hash(url):016x}"
     file = folder / file_name(url)
     folder.mkdir(parents=True, exist_ok=True)
-    shown = httpx.URL(url).copy_with(userinfo=b"", query=None)
+    shown = httpx2.URL(url).copy_with(userinfo=b"", query=None)
     with FileLock(folder / ".lock"):
         if immutable and file.exists():
             return file
@@ -40,12 +40,12 @@ def download(url: str, cache: Path, immutable: bool = False) -> Path:
             try:
                 _fetch(url, file)
                 return file
-            except httpx.HTTPStatusError as error:
+            except httpx2.HTTPStatusError as error:
                 cause = f"the server answered {error.response.status_code} {error.response.reason_phrase}"
                 # S3 asks its clients to try a 500 or a 503 again.
                 if not error.response.is_server_error:
                     raise DownloadFailed(f"{shown}: {cause}.") from None
-            except httpx.HTTPError as error:
+            except httpx2.HTTPError as error:
                 cause = first_line(error)
     raise DownloadFailed(f"{shown}: the download stopped ({cause}). Run the command again to resume it.")
 
@@ -60,14 +60,14 @@ def _fetch(url: str, file: Path) -> None:
     elif version and file.exists():
         headers["If-None-Match" if version.endswith('"') else "If-Modified-Since"] = version
 
-    with httpx.stream("GET", url, headers=headers, follow_redirects=True, timeout=30) as response:
-        if response.status_code == httpx.codes.NOT_MODIFIED:
+    with httpx2.stream("GET", url, headers=headers, follow_redirects=True, timeout=30) as response:
+        if response.status_code == httpx2.codes.NOT_MODIFIED:
             return None
-        if response.status_code == httpx.codes.REQUESTED_RANGE_NOT_SATISFIABLE and "Range" in headers:
+        if response.status_code == httpx2.codes.REQUESTED_RANGE_NOT_SATISFIABLE and "Range" in headers:
             partial.unlink()
             return _fetch(url, file)
         response.raise_for_status()
-        resumed = response.status_code == httpx.codes.PARTIAL_CONTENT
+        resumed = response.status_code == httpx2.codes.PARTIAL_CONTENT
         if not resumed:
             file.unlink(missing_ok=True)
         size = int(response.headers.get("Content-Length", 0)) or None

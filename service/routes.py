@@ -47,6 +47,13 @@ def add_paths(app: FastAPI, engine: Engine) -> None:
         await _done(answers.pending.values())
         return await run_in_threadpool(lambda: json(answers.batch()))
 
+    @_route(app, requests.CheckQuery)
+    async def check(query: requests.CheckQuery) -> Response:
+        """How likely each path is to be sound, and each of its hops to be true."""
+        checks = await run_in_threadpool(engine.begin_checks, query)
+        await _done(checks.pending)
+        return await run_in_threadpool(lambda: json(checks.finish()))
+
 
 def add_graph(app: FastAPI, engine: Engine) -> None:
     threads = ThreadPoolExecutor(STORE_THREADS, "store")

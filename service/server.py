@@ -17,8 +17,9 @@ from uvicorn.supervisors import Multiprocess
 from conceptpath.base.errors import InvalidRequest, NoGraph
 from conceptpath.base.settings import Settings
 from conceptpath.client.requests import checked_key
-from conceptpath.engine.engine import Engine, Setup
+from conceptpath.engine.engine import Engine
 from conceptpath.engine.model_queue import ModelQueue
+from conceptpath.engine.setup import Setup
 from conceptpath.service.app import create_app
 from conceptpath.service.monitoring import SHARED_FOLDER, start_logging
 

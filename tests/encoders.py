@@ -3,8 +3,8 @@
 import torch
 from transformers import AutoConfig, AutoModel, AutoModelForSequenceClassification, AutoTokenizer, ElectraConfig
 
-from conceptpath.tasks.recipe import DEFAULT_ENCODER, Recipe
-from conceptpath.tasks.tuning import Tuning
+from conceptpath.models.recipe import DEFAULT_ENCODER, Recipe
+from conceptpath.models.tuning import Tuning
 
 PUBLISHED = {
     "bert": "google-bert/bert-base-uncased",

@@ -1,4 +1,5 @@
-from conceptpath.engine.engine import Engine, Setup
+from conceptpath.engine.engine import Engine
+from conceptpath.engine.setup import Setup
 
 
 def static_engine(place):

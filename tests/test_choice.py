@@ -9,7 +9,7 @@ import torch
 from conceptpath.base.errors import GeneratorUnavailable
 from conceptpath.generator.choice import choose, generator_in_use, lacked_relations
 from conceptpath.generator.jobs import READY
-from conceptpath.generator.saved import read_header, save_generator
+from conceptpath.generator.saved import GENERATOR, read_header
 from conceptpath.graph.record import GraphRecord, Source
 from conceptpath.graph.walk_files import GraphOutline
 
@@ -26,7 +26,7 @@ SMALL, LARGE = graph("small.csv", IsA=1500), graph("large.csv", IsA=300_000, Syn
 def generator(file, trained_on=None, labels=("IsA",), roles=2000):
     graphs = [GraphOutline.of(trained_on)] if trained_on else []
     record = read_header(READY)[0].model_copy(update={"labels": list(labels), "graphs": graphs})
-    save_generator(file, record, {"roles.counts": torch.ones(roles, dtype=torch.uint8)})
+    GENERATOR.save(file, record, {"roles.counts": torch.ones(roles, dtype=torch.uint8)})
     return file
 
 

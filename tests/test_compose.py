@@ -134,7 +134,7 @@ def test_every_service_runs_as_the_file_says(on_neo4j, neo4j_server, tiny, tmp_p
             finally:
                 service.terminate()
         run("train-generator")
-    assert (tmp_path / "data/qa/conceptpath.json").exists() and (tmp_path / "data/generator.safetensors").exists()
+    assert (tmp_path / "data/qa/conceptpath.json").exists() and any(tmp_path.glob("data/generators/*"))
 
 
 def test_the_py2neo_example_reads_the_live_graph(on_neo4j):

@@ -63,7 +63,8 @@ CALLS = {
 
 def test_both_have_the_same_methods_and_give_equal_answers(both):
     offered = {name for name, _ in inspect.getmembers(Client, inspect.isfunction) if not name.startswith("_")}
-    assert offered - {"respond", "close"} == set(CALLS) and offered <= set(dir(Engine))
+    assert offered - {"respond", "close", "check"} == set(CALLS) and offered <= set(dir(Engine))
+    # `check` needs the judge, and is compared in test_judged_paths.py.
     for call in CALLS.values():
         assert call(both["engine"]) == call(both["client"])
 
@@ -77,6 +78,7 @@ def test_both_have_the_same_methods_and_give_equal_answers(both):
         (lambda k: k.paths("cow\0boy", "rain"), InvalidRequest, "U.0000"),
         (lambda k: k.paths("/c/fr/chat", "rain"), InvalidRequest, "not English"),
         (lambda k: k.paths("cow", "rain", source="both"), conceptpath.GeneratorUnavailable, "without a generator"),
+        (lambda k: k.check([["cow", "IsA", "animal"]]), conceptpath.ModelUnavailable, "needs the judge"),
         (lambda k: k.concept(".."), UnknownConcept, "not a concept"),
         (lambda k: k.concept(""), InvalidRequest, "empty"),
         (lambda k: k.walks(shares=[0, 0]), InvalidRequest, "Shares"),

@@ -6,7 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-import httpx
+import httpx2
 import pytest
 from typer.main import get_command
 
@@ -51,7 +51,7 @@ def test_the_readmes_commands_run(embedded):
         embedded.run(*ingest[1:], CONCEPTPATH_CONCEPTNET_URL=f"{mirror}/dump.csv").check_returncode()
     assert "a revolving door is found at a bank" in embedded.run(*paths[1:]).stdout
     with embedded.serve(*serve[2:-1]) as url:
-        answer = httpx.get(curl[1].replace("localhost:8000", url), timeout=600).json()
+        answer = httpx2.get(curl[1].replace("localhost:8000", url), timeout=600).json()
     assert {path["source"] for path in answer["paths"]} == {"static", "generated"}
 
 

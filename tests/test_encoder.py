@@ -18,10 +18,10 @@ from conceptpath.models.encoder import Encoder
 from conceptpath.models.folds import families, grouped_folds
 from conceptpath.models.labels import rows_for_labels
 from conceptpath.models.pretrained import PINS, WEIGHTS
+from conceptpath.models.recipe import DEFAULT_ENCODER
+from conceptpath.models.tuning import split_for_training
 from conceptpath.tasks.entailment.nli import Example, NliModel, train_nli
 from conceptpath.tasks.folders import read_record
-from conceptpath.tasks.recipe import DEFAULT_ENCODER
-from conceptpath.tasks.tuning import split_for_training
 from tests.encoders import FAMILIES, tuning, write_tiny_encoder
 from tests.places import served_folder
 

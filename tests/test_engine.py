@@ -2,6 +2,7 @@
 
 import asyncio
 import gc
+import shutil
 import subprocess
 import sys
 import threading
@@ -15,7 +16,11 @@ from conceptpath.base.errors import QueueFull
 from conceptpath.engine import model_queue
 from conceptpath.engine.inquiries import End, Inquiry
 from conceptpath.engine.path_models import ModelChoice
+from conceptpath.generator.choice import choose
 from conceptpath.generator.jobs import READY
+from conceptpath.graph.walk_files import GraphOutline
+from conceptpath.ingest.load import STARTER_ASSERTIONS
+from conceptpath.tasks.records import RECORD, ModelRecord
 from tests.places import eventually
 
 
@@ -37,7 +42,7 @@ from conceptpath import Client
 assert not {"numpy", "pyarrow", "fastapi"} & set(sys.modules)
 engine = conceptpath.open()
 print(engine.paths("rain", "umbrella", source="static").connected, "torch" in sys.modules)
-print(engine.paths("goat", "farm", source="generated").paths[0].text)
+print(engine.paths("goat", "farm", source="generated", max_hops=1).paths[0].text)
 """)
     result = subprocess.run([sys.executable, script], env=starter.environment, capture_output=True, text=True)
     assert (result.stdout, result.stderr) == ("True False\na goat is found on a farm\n", "")
@@ -66,12 +71,34 @@ def test_two_engines_never_mix_their_answers(starter, embedded):
     embedded.load_rows([("goat", "HasA", "hoof", 1), ("horse", "HasA", "hoof", 1)])
 
     def middles(engine):
-        answers = engine.paths_batch([("cow", tail) for tail in ("barn", "cheese", "foot")], source="generated")
+        answers = engine.paths_batch(
+            [("cow", tail) for tail in ("barn", "cheese", "foot")], source="generated", order="score"
+        )
         return {concept for answer in answers for path in answer.paths for concept in path.concepts[1:-1]}
 
     with conceptpath.open(starter.home) as one, conceptpath.open(embedded.home) as other, ThreadPoolExecutor() as pool:
         wide, narrow = pool.map(middles, (one, other))
     assert narrow <= {"hoof"} and len(wide - {"hoof"}) > 2
+
+
+def test_a_new_graph_brings_the_generator_that_suits_it(embedded):
+    own = embedded.home / "own.safetensors"
+    first = embedded.load_rows([("oak", "IsA", "tree", 1)]).record
+    shutil.copyfile(READY, own)
+    choose(embedded.home, own, "as it won", GraphOutline.of(first))
+    with conceptpath.open(embedded.home) as engine:
+        assert engine.stats().generator.choice.startswith("own.safetensors")
+        embedded.load(STARTER_ASSERTIONS)
+        eventually(lambda: engine.stats().generator.choice.startswith("The ready generator, as own.safetensors"))
+
+
+def test_a_qa_model_brings_the_ready_generator_that_it_was_trained_with(starter, tmp_path):
+    released = "7647c96bbc77ca43"
+    record = ModelRecord(task="qa", recipe={}, settings={"generator": released}, metrics={}, training={}, files={})
+    (tmp_path / RECORD).write_text(record.model_dump_json())
+    with conceptpath.open(starter.home, qa_model=tmp_path) as engine:
+        engine.paths("goat", "farm", source="generated", order="score")
+        assert engine.stats().generator.weights == released
 
 
 def test_the_queue_merges_is_fair_and_is_bounded(starter, monkeypatch):
@@ -84,12 +111,12 @@ def test_the_queue_merges_is_fair_and_is_bounded(starter, monkeypatch):
         return run(pipeline, inquiries)
 
     def inquiry(head):
-        return Inquiry(End(head, ()), End("thing", ()), "generated", 1, 1, None, "both", False, False)
+        return Inquiry(End(head, ()), End("thing", ()), "generated", 1, 1, order="score")
 
     monkeypatch.setattr(model_queue.Pipeline, "run", noting)
     for name, value in {"CPU_BATCH": 4, "GPU_BATCH": 4, "MAX_QUEUED": 8, "MAX_CACHED": 7}.items():
         monkeypatch.setattr(model_queue, name, value * inquiry("a").size)
-    queue, graph = model_queue.ModelQueue(ModelChoice(READY, cache=starter.home / "prepared")), starter.graph()
+    queue, graph = model_queue.ModelQueue(ModelChoice(cache=starter.home / "prepared")), starter.graph()
 
     def submit(heads):
         return queue.submit(graph, list(map(inquiry, heads)))

@@ -57,10 +57,10 @@ def test_paths_are_found_by_keyboard_alone_and_the_address_is_shareable(page, ur
     page.keyboard.type("rain\n")
     expect(page.get_by_role("heading", name="umbrella and rain: connected")).to_be_visible()
     page.reload()
-    expect(page.locator("ol")).to_contain_text("umbrella is used for stay dry")
+    expect(page.locator("ol")).to_contain_text("an umbrella is used for staying dry")
     page.locator("svg").get_by_role("button", name="umbrella", exact=True).press("Enter")
     expect(page.locator("aside")).to_be_focused()
-    page.locator("aside").get_by_role("button", name="umbrella is used for stay dry").press("Enter")
+    page.locator("aside").get_by_role("button", name="an umbrella is used for staying dry").press("Enter")
     expect(page.locator("aside h3")).to_have_text("stay dry")
 
 

@@ -12,7 +12,7 @@ import time
 from contextlib import contextmanager
 from functools import partial
 
-import httpx
+import httpx2
 import psutil
 import pytest
 
@@ -41,13 +41,13 @@ def load_on(url, connections=8):
     done, results = threading.Event(), []
 
     def ask(route):
-        with httpx.Client(base_url=url, timeout=30) as http:
+        with httpx2.Client(base_url=url, timeout=30) as http:
             while not done.wait(0.02):
                 began = time.monotonic()
                 try:
                     response = http.get(route)
-                except httpx.HTTPError:
-                    response = httpx.Response(599)
+                except httpx2.HTTPError:
+                    response = httpx2.Response(599)
                 results.append((route, response, time.monotonic() - began))
 
     threads = [threading.Thread(target=ask, args=([STATIC, STORED][n % 2],)) for n in range(connections)]
@@ -62,7 +62,7 @@ def load_on(url, connections=8):
 
 
 def latest(results):
-    return next((response for route, response, _ in reversed(results) if route == STORED), httpx.Response(102))
+    return next((response for route, response, _ in reversed(results) if route == STORED), httpx2.Response(102))
 
 
 def test_neo4j_is_stopped_and_restarted_under_load(on_neo4j, neo4j_server):
@@ -72,10 +72,10 @@ def test_neo4j_is_stopped_and_restarted_under_load(on_neo4j, neo4j_server):
     with on_neo4j.serve("--static") as url, load_on(url, 16) as results:
         eventually(lambda: sum(route == STORED and response.is_success for route, response, _ in results) > 100)
         with neo4j_server.stopped():
-            eventually(lambda: latest(results).status_code == httpx.get(f"{url}/ready").status_code == 503)
+            eventually(lambda: latest(results).status_code == httpx2.get(f"{url}/ready").status_code == 503)
             time.sleep(1)
             outage = list(results)
-        eventually(lambda: latest(results).is_success and httpx.get(f"{url}/ready").is_success)
+        eventually(lambda: latest(results).is_success and httpx2.get(f"{url}/ready").is_success)
     seen = {(route, response.status_code) for route, response, _ in results}
     assert seen == {(STATIC, 200), (STORED, 200), (STORED, 503)}
     assert max(seconds for _, response, seconds in outage if response.status_code == 503) < 2
@@ -133,7 +133,7 @@ def test_two_replicas_with_no_shared_files_follow_one_database(on_neo4j, tmp_pat
         for weight in (1, 2):
             wanted = on_neo4j.load_rows(oak(weight)).fingerprint
             eventually(lambda: {Client(url).stats().graph for url in (one, two)} == {wanted})  # noqa: B023
-            assert httpx.get(one + STATIC).json() == httpx.get(two + STATIC).json()
+            assert httpx2.get(one + STATIC).json() == httpx2.get(two + STATIC).json()
             assert Client(one).walks(5, shares=[1, 1, 0]) == Client(two).walks(5, shares=[1, 1, 0])
 
 
@@ -142,7 +142,7 @@ def test_sigterm_drains_and_leaves_no_process(starter, options):
     body = json.dumps({"text": "rain"}).encode()
     head = f"POST /ground HTTP/1.1\r\nHost: localhost\r\nExpect: 100-continue\r\nContent-Length: {len(body)}\r\n"
     head += "Content-Type: application/json\r\n\r\n"
-    with starter.serve(*options) as url, socket.create_connection(("127.0.0.1", httpx.URL(url).port)) as connection:
+    with starter.serve(*options) as url, socket.create_connection(("127.0.0.1", httpx2.URL(url).port)) as connection:
         connection.sendall(head.encode())
         assert b"100 Continue" in connection.recv(100)
         children = psutil.Process(starter.service.pid).children(recursive=True)
@@ -168,7 +168,9 @@ def run_with_little_disk(place, size, *arguments):
 @pytest.mark.parametrize("size", [1000, 100_000])
 def test_a_full_disk_during_a_load_leaves_the_graph(embedded, size):
     before = stored_edges(embedded.load_rows(oak(1)))
-    assert run_with_little_disk(embedded, size, "ingest", "--starter").endswith("The stored graph is unchanged.")
+    assert run_with_little_disk(embedded, size, "ingest", "--starter", "--replace").endswith(
+        "The stored graph is unchanged."
+    )
     assert stored_edges(embedded.graph()) == before and len(list(embedded.home.glob("graphs/graph-*"))) == 1
 
 

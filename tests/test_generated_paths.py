@@ -6,6 +6,7 @@ import psutil
 import pytest
 
 from conceptpath.client import Client, GeneratorUnavailable, UnknownConcept
+from tests.places import eventually
 
 
 @pytest.fixture(scope="module")
@@ -30,18 +31,17 @@ def test_both_sources_answer_and_hops_say_whether_they_are_on_record(client):
         assert any(not hop.in_graph and hop.weight is None for hop in path.hops)
 
 
-def test_auto_generates_only_when_it_must_and_only_what_it_believes(client):
-    known = client.paths("rain", "umbrella")
+def test_auto_asks_no_model_about_a_stated_fact_and_shows_only_what_it_believes(client):
+    known = client.paths("revolving door", "bank")
     assert known.connected and known.generator is None
 
     outside = client.paths("espresso machine", "kitchen")
     assert outside.head.match == "none" and outside.connected
     assert outside.paths[0].text == "an espresso machine is found in a kitchen"
-    assert all(path.source == "generated" and path.confidence >= 0.5 for path in outside.paths)
+    assert all(path.source == "generated" for path in outside.paths)
 
     unrelated = client.paths("rain", "algebra")
-    assert unrelated.generator and not unrelated.connected
-    assert all(path.source == "static" for path in unrelated.paths)
+    assert unrelated.generator and not unrelated.paths and unrelated.relatedness < 0.2
     assert client.paths("rain", "algebra", source="generated").paths[0].confidence < 0.2
     with pytest.raises(UnknownConcept):
         client.paths("espresso machine", "algebra")
@@ -64,23 +64,27 @@ def test_every_path_gets_its_own_vector(client):
 def test_concurrent_requests_each_get_their_own_answer(client):
     tails = ["farm", "milk", "grass", "barn", "horse", "field"] * 8
     with ThreadPoolExecutor(48) as threads:
-        answers = list(threads.map(lambda tail: client.paths("goat", tail, source="generated", limit=1), tails))
+        answers = list(
+            threads.map(lambda tail: client.paths("goat", tail, source="generated", limit=1, order="score"), tails)
+        )
     assert [answer.paths[0].concepts[-1] for answer in answers] == tails
     assert answers == answers[:6] * 8
 
 
 def test_static_requests_go_on_while_the_generator_is_stuck_and_it_recovers_from_death(client):
-    client.paths("cow", "moon", source="generated", limit=1)
+    client.paths("cow", "moon", source="generated", limit=1, order="score")
     process = max(client.process.children(), key=lambda child: child.memory_info().rss)
     process.suspend()
     with ThreadPoolExecutor(50) as threads:
-        stuck = [threads.submit(client.paths, "cow", "star", source="generated", limit=1) for _ in range(50)]
+        stuck = [
+            threads.submit(client.paths, "cow", "star", source="generated", limit=1, order="score") for _ in range(50)
+        ]
         assert client.paths("cow", "milk").connected and client.concept("cow").edges
-        assert client.paths("cow", "moon", source="generated", limit=1).paths  # From the cache.
+        assert client.paths("cow", "moon", source="generated", limit=1, order="score").paths  # From the cache.
         assert not any(request.done() for request in stuck)
         process.kill()
     assert any(isinstance(request.exception(), GeneratorUnavailable) for request in stuck)
-    assert client.paths("cow", "star", source="generated", limit=1).paths
+    assert client.paths("cow", "star", source="generated", limit=1, order="score").paths
 
 
 def test_a_ready_generator_that_cannot_load_leaves_a_static_service(embedded, tmp_path, monkeypatch):
@@ -92,3 +96,10 @@ def test_a_ready_generator_that_cannot_load_leaves_a_static_service(embedded, tm
         assert client.stats().generator.state == "absent"
         with pytest.raises(GeneratorUnavailable, match="gpt2 could not be loaded"):
             client.paths("rain", "algebra", source="both")
+
+
+def test_a_process_that_died_while_idle_is_replaced_unnoticed(client):
+    process = max(client.process.children(), key=lambda child: child.memory_info().rss)
+    process.kill()
+    eventually(lambda: not process.is_running() or process.status() == psutil.STATUS_ZOMBIE)
+    assert client.paths("goat", "grass").connected

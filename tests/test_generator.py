@@ -4,6 +4,7 @@ import random
 import subprocess
 import sys
 from itertools import pairwise
+from math import exp
 
 import numpy as np
 import pytest
@@ -19,12 +20,12 @@ from conceptpath.generator.inference import PathGenerator
 from conceptpath.generator.jobs import READY, Job
 from conceptpath.generator.network import BEGIN, Forest
 from conceptpath.generator.roles import roles_of
-from conceptpath.generator.saved import GeneratorRecord, Training, load_generator, save_generator
+from conceptpath.generator.saved import GENERATOR, GeneratorRecord, Training
 from conceptpath.generator.train import Recipe, prepare, saved_tensors, train_generator
 from conceptpath.graph.holdout import Split
 from conceptpath.graph.relations import SYMMETRIC
 from conceptpath.graph.terms import lemma
-from conceptpath.graph.walk_files import read_walks
+from conceptpath.graph.walk_files import WalkRecord, read_walks, write_walks
 from conceptpath.models.loop import Budget
 from tests.neo4j_server import free_port
 from tests.test_caches import DAMAGE
@@ -91,6 +92,22 @@ def test_training_learns_the_walks(base, toy, tmp_path, rank):
     assert true.paths[0].confidence > 0.5 > false.paths[0].confidence
 
 
+def test_a_mistake_is_unlearnt_in_both_directions(base, tmp_path):
+    walks = [["cow", "AtLocation", "farm"], ["cow", "IsA", "farm"]] * 8
+
+    def chances(mistakes):
+        record = WalkRecord(graph="", seed=0, counts=[16], starts=None, holdout=None, mistakes=mistakes)
+        write_walks(file := tmp_path / "walks.tsv", walks, record)
+        generator = PathGenerator.load(train(base, file, tmp_path, 80))
+        readings = generator.read_pairs([("cow", "farm"), ("farm", "cow")])
+        return [
+            exp(r.arrival[generator.spelling.numbers[label]])
+            for r, label in zip(readings, ("IsA", "_IsA"), strict=True)
+        ]
+
+    assert min(chances([])) > 0.35 and max(chances([["cow", "IsA", "farm"]])) < 0.3
+
+
 def test_training_goes_on_from_a_generator_whose_relations_and_words_differ(base, toy, tmp_path):
     parent = train(base, toy, tmp_path / "parent", 30)
     (more := tmp_path / "more.tsv").write_text("\n".join([*TOY, "ant\tCauses\tbite\tcures\titch"]))
@@ -108,7 +125,7 @@ def test_training_goes_on_from_a_generator_whose_relations_and_words_differ(base
 def test_going_on_from_a_generator_with_a_few_walks_keeps_what_it_knew(trained, tmp_path):
     (few := tmp_path / "few.tsv").write_text("aspirin\ttreats\theadache")
     train_generator([few], Recipe(start=trained), Budget(1), tmp_path / "child", tmp_path, "cpu")
-    (parent, before), (child, after) = map(load_generator, (trained, tmp_path / "child"))
+    (parent, before), (child, after) = map(GENERATOR.load, (trained, tmp_path / "child"))
     assert set(child.labels) == {*parent.labels, "treats", "_treats"}
     assert after["additions.vocabulary"].tolist() == before["additions.vocabulary"].tolist()
     roles, inherited = roles_of(after, child.labels), roles_of(before, parent.labels)
@@ -217,7 +234,7 @@ def test_a_pair_gives_the_same_alone_and_in_a_batch(trained, starter, precision)
 
 
 def test_the_record_says_how_it_was_trained_and_calibrated(trained, starter):
-    record, tensors = load_generator(trained)
+    record, tensors = GENERATOR.load(trained)
     assert (record.format, record.rank, record.training.seen, record.training.holdout) == (1, 16, 96, "lemma-pairs-1")
     assert record.calibration.pairs > 10
     assert [graph.digest for graph in record.graphs] == [starter.graph().record.digest]
@@ -258,7 +275,7 @@ def test_the_command_trains_for_a_time_and_a_weak_result_is_saved_but_not_used(b
     result = embedded.run("generator", "train", "--walks", walks, "--model", base, "--minutes", 0.02)
     assert "100%" in result.stdout and "saved the generator" in result.stdout, result.stderr
     [file] = embedded.home.glob("generators/*")
-    record, _ = load_generator(file)
+    record, _ = GENERATOR.load(file)
     assert record.training.seconds >= 1.2 and record.base == base
     *_, new, ready, verdict, advice = result.stdout.splitlines()
     assert float(new.split()[-1]) < float(ready.split()[-1]) and verdict.startswith("It is not in use, as it did worse")
@@ -272,7 +289,7 @@ def test_two_processes_train_one_generator(base, toy, embedded):
     command += ["--walks", toy, "--model", base, "--steps", "5", "--batch-size", "4", "--device", "cpu"]
     result = subprocess.run(command, env=embedded.environment, capture_output=True, text=True, timeout=300)
     assert result.stdout.count("saved the generator") == 1, result.stderr
-    assert load_generator(*embedded.home.glob("generators/*"))[0].training.seen == 5 * 4 * 2
+    assert GENERATOR.load(*embedded.home.glob("generators/*"))[0].training.seen == 5 * 4 * 2
 
 
 def test_a_damaged_or_newer_file_is_refused(trained, tmp_path):
@@ -281,8 +298,8 @@ def test_a_damaged_or_newer_file_is_refused(trained, tmp_path):
         file.write_bytes(damaged)
         with pytest.raises(GeneratorUnavailable, match="damaged"):
             PathGenerator.load(file)
-    record, tensors = load_generator(trained)
-    save_generator(file, record.model_copy(update={"format": 2}), tensors)
+    record, tensors = GENERATOR.load(trained)
+    GENERATOR.save(file, record.model_copy(update={"format": 2}), tensors)
     with pytest.raises(NewerFormat):
         PathGenerator.load(file)
 
@@ -307,7 +324,7 @@ def test_a_cached_generator_gives_the_same_paths_and_a_damaged_cache_is_made_aga
 
 
 def test_an_adapter_is_not_put_on_another_base(trained, tmp_path):
-    record, tensors = load_generator(trained)
+    record, tensors = GENERATOR.load(trained)
     with pytest.raises(GeneratorUnavailable, match="trained on other weights"):
         PathGenerator(record.model_copy(update={"base": write_tiny_base(tmp_path, seed=1)}), tensors)
 

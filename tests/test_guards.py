@@ -9,12 +9,13 @@ import threading
 from contextlib import ExitStack
 from pathlib import Path
 
-import httpx
+import httpx2
 import pytest
 
 from conceptpath.base.errors import QueueFull
 from conceptpath.client import Client, InvalidRequest, Unauthorized
-from conceptpath.engine.task_models import MAX_WAITING, ModelFolders, TaskModels
+from conceptpath.engine.setup import ModelFolders
+from conceptpath.engine.task_models import MAX_WAITING, TaskModels
 from conceptpath.service.admission import MAX_IN_FLIGHT
 from conceptpath.tasks.dialogue.reader import dialogue_of
 from conceptpath.tasks.dialogue.task import DialogueTask
@@ -43,13 +44,13 @@ def url(starter):
 
 
 def test_the_key_protects_every_route_but_health_readiness_and_pages(locked):
-    routes = httpx.get(f"{locked}/openapi.json").json()["paths"]
+    routes = httpx2.get(f"{locked}/openapi.json").json()["paths"]
     statuses = {
-        route: httpx.request(next(iter(methods)), locked + route).status_code for route, methods in routes.items()
+        route: httpx2.request(next(iter(methods)), locked + route).status_code for route, methods in routes.items()
     }
     assert {route for route, status in statuses.items() if status != 401} == {"/health", "/ready"}
-    assert {httpx.get(locked + page).status_code for page in ("/", "/docs", "/explorer/main.js")} == {200}
-    assert httpx.get(f"{locked}/stats", headers={"X-API-Key": KEY}).is_success
+    assert {httpx2.get(locked + page).status_code for page in ("/", "/docs", "/explorer/main.js")} == {200}
+    assert httpx2.get(f"{locked}/stats", headers={"X-API-Key": KEY}).is_success
 
 
 def test_the_client_sends_the_key_and_never_repeats_it(locked, monkeypatch):
@@ -69,17 +70,17 @@ def test_listening_beyond_loopback_without_a_key_is_refused(starter):
 
 @pytest.mark.parametrize(("host", "status"), [("localhost:1", 200), ("[::1]:1", 200), ("rebound.example", 401)])
 def test_an_open_service_answers_only_to_local_names(url, host, status):
-    assert httpx.get(f"{url}/stats", headers={"Host": host}).status_code == status
+    assert httpx2.get(f"{url}/stats", headers={"Host": host}).status_code == status
 
 
 def test_requests_past_the_limit_are_refused_at_once_and_health_still_answers(url):
     with ExitStack() as unfinished:
         for _ in range(MAX_IN_FLIGHT):
-            connection = unfinished.enter_context(socket.create_connection(("127.0.0.1", httpx.URL(url).port)))
+            connection = unfinished.enter_context(socket.create_connection(("127.0.0.1", httpx2.URL(url).port)))
             connection.sendall(b"POST /ground HTTP/1.1\r\nHost: localhost\r\nContent-Length: 9\r\n\r\n")
-        eventually(lambda: httpx.get(f"{url}/stats").status_code == 429)
-        assert httpx.get(f"{url}/health").is_success
-    eventually(lambda: httpx.get(f"{url}/stats").is_success)
+        eventually(lambda: httpx2.get(f"{url}/stats").status_code == 429)
+        assert httpx2.get(f"{url}/health").is_success
+    eventually(lambda: httpx2.get(f"{url}/stats").is_success)
 
 
 def test_the_queue_for_task_models_is_bounded():
@@ -97,11 +98,11 @@ def test_workers_share_their_metrics_and_log_json_without_users_text(starter):
             url = next(line for line in service.stdout if "Listening on" in line).split()[-1].rstrip('"}')
             logged = []
             while len({line["process"] for line in logged if "route" in line}) < 2:
-                httpx.get(f"{url}/concepts/umbrella", timeout=60).raise_for_status()
+                httpx2.get(f"{url}/concepts/umbrella", timeout=60).raise_for_status()
                 while "route" not in (line := json.loads(service.stdout.readline())):
                     pass
                 logged.append(line)
-            metrics = httpx.get(f"{url}/metrics").text
+            metrics = httpx2.get(f"{url}/metrics").text
         finally:
             service.terminate()
     assert (

@@ -104,8 +104,8 @@ def test_direct_edges_come_first_and_weak_shapes_last(embedded):
     )
     paths = find(graph, "bee", "honey").paths
     assert [path.concepts[1:-1] for path in paths] == [[], ["hive", "comb"], ["jar"], ["bear"]]
-    assert [path.confidence for path in paths] == sorted((path.confidence for path in paths), reverse=True)
-    assert find(graph, "honeybee", "bee").paths[0].hops == [("Synonym", False, 9)]
+    assert paths[0].confidence == 1 > max(path.confidence for path in paths[1:])
+    assert find(graph, "honeybee", "bee").paths[0].hops == [("Synonym", False, 9, 1, True)]
 
 
 def test_a_hub_is_discounted(embedded):

@@ -8,7 +8,7 @@ import subprocess
 import sys
 import threading
 
-import httpx
+import httpx2
 import pytest
 from transformers import AutoTokenizer
 
@@ -239,7 +239,7 @@ def test_the_commands_agree_with_each_other_and_with_the_service(starter, traine
     assert "revolving door is found at bank" in starter.run("qa", "ask", "--model", trained, *asked).stdout
     with starter.serve("--qa-model", trained) as served:
         answer = Client(served).answer(asked[0], asked[1:])
-        assert httpx.post(f"{served}/answer", json={"question": "Why?", "choices": ["one"]}).status_code == 422
+        assert httpx2.post(f"{served}/answer", json={"question": "Why?", "choices": ["one"]}).status_code == 422
     assert answer.answer == "A" and sum(choice.probability for choice in answer.choices) == pytest.approx(1)
     assert sum(path.attention for path in answer.choices[0].paths) == pytest.approx(2)
     with pytest.raises(public.ModelUnavailable, match="--qa-model"):

@@ -5,7 +5,7 @@ import subprocess
 import sys
 import time
 
-import httpx
+import httpx2
 import pytest
 
 from conceptpath.client import Client, ServiceUnreachable
@@ -20,7 +20,7 @@ def url(starter):
 
 @pytest.fixture(scope="module")
 def http(url):
-    with httpx.Client(base_url=url) as http:
+    with httpx2.Client(base_url=url) as http:
         yield http
 
 
@@ -41,14 +41,18 @@ def test_an_answer_has_the_documented_fields(http, starter):
                 "confidence": 1.0,
                 "text": "a revolving door is found at a bank",
                 "concepts": ["revolving door", "bank"],
-                "hops": [{"relation": "AtLocation", "inverse": False, "weight": 3.0, "in_graph": True}],
+                "hops": [
+                    {"relation": "AtLocation", "inverse": False, "weight": 3.0, "in_graph": True, "probability": 1.0}
+                ],
             }
         ],
         "connected": True,
+        "relatedness": 1.0,
         "truncated": False,
         "exact": True,
         "graph": starter.graph().fingerprint,
         "generator": None,
+        "judge": None,
     }
 
 
@@ -129,7 +133,7 @@ def test_a_service_waits_for_its_first_graph_and_follows_later_loads(place):
         return False
 
     with place.serve("--static") as url, Client(url) as client:
-        assert httpx.get(f"{url}/paths?head=a&tail=b").json()["error"]["code"] == "no_graph"
+        assert httpx2.get(f"{url}/paths?head=a&tail=b").json()["error"]["code"] == "no_graph"
         assert not client.ready()
         place.load_rows([("oak", "IsA", "tree", 1)])
         assert becomes(client, 2)

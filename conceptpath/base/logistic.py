@@ -1,6 +1,7 @@
 """Logistic regression on a few features, for calibrating confidences."""
 
 from collections.abc import Sequence
+from math import exp
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -24,3 +25,9 @@ def area_under_curve(true_scores: ArrayLike, false_scores: ArrayLike) -> float:
     true, false = np.asarray(true_scores), np.sort(false_scores)
     below = np.searchsorted(false, true, "left") + np.searchsorted(false, true, "right")
     return float(below.mean() / 2 / len(false))
+
+
+def chance(coefficients: Sequence[float], features: Sequence[float]) -> float:
+    """To four figures, so that unlikely things keep their order."""
+    logit = min(max(sum(c * x for c, x in zip(coefficients, features, strict=True)), -50), 50)
+    return float(f"{1 / (1 + exp(-logit)):.4g}")

@@ -9,10 +9,11 @@ from conceptpath.base.extras import require_models
 from conceptpath.cli.entailment import Checkpoint, Folds, Model, Predictions, Untuned, judged, show_metrics
 from conceptpath.cli.options import Device, Json
 from conceptpath.cli.tuning import Out, with_tuning
-from conceptpath.tasks.recipe import DEFAULT_SPEAKERS, Recipe
+from conceptpath.models.recipe import Recipe
+from conceptpath.tasks.defaults import DEFAULT_SPEAKERS
 
 if TYPE_CHECKING:
-    from conceptpath.tasks.tuning import Tuning
+    from conceptpath.models.tuning import Tuning
 
 app = Typer(help="Does a dialogue entail a hypothesis?", no_args_is_help=True, rich_markup_mode=None)
 

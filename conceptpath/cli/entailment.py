@@ -9,11 +9,12 @@ from typer import Option, Typer, echo
 
 from conceptpath.base.errors import InvalidRequest
 from conceptpath.cli.tuning import Out, with_tuning
-from conceptpath.tasks.recipe import DEFAULT_ENCODER, Recipe
+from conceptpath.models.recipe import DEFAULT_ENCODER, Recipe
 
 if TYPE_CHECKING:
-    from conceptpath.tasks.entailment.task import Item, Result, Task
-    from conceptpath.tasks.tuning import Tuning
+    from conceptpath.client.tasks import Verdict
+    from conceptpath.models.tuning import Tuning
+    from conceptpath.tasks.entailment.task import Labelled, Task
 
 app = Typer(help="Tune an encoder on entailment corpora.", no_args_is_help=True, rich_markup_mode=None)
 
@@ -35,7 +36,7 @@ def train(
     train_nli(tuning, data, out)
 
 
-def judged(
+def judged[Item: "Labelled", Result: "Verdict"](
     default: "Task[Item, Result]", folder: Path | None, encoder: str | None, device: str, items: Sequence["Item"]
 ) -> "tuple[Task[Item, Result], list[Result]]":
     """By a trained model with its own settings, or by an untuned checkpoint with those of `default`."""

@@ -152,6 +152,7 @@ def _describe(result: "Evaluation") -> Iterator[str]:
     yield f"{result.pairs:,} test pairs, on {result.engine}\n\nOne-hop relation and direction"
     yield f"  {'generator':<32}{result.accuracy:7.1%}"
     yield f"  {'without its role counts':<32}{result.network_accuracy:7.1%}"
+    yield f"  {'role counts alone':<32}{result.roles_accuracy:7.1%}"
     if result.untuned_accuracy is not None:
         yield f"  {f'untuned, on {result.untuned_pairs:,} pairs':<32}{result.untuned_accuracy:7.1%}"
     yield f"  {'most frequent relation':<32}{result.most_frequent_accuracy:7.1%}"

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from conceptpath.base.errors import ConceptPathError
-from conceptpath.cli import dialogue, entailment, generator, ingest, paths, qa, serve, story, walks
+from conceptpath.cli import check, dialogue, entailment, generator, ingest, judge, paths, qa, serve, story, walks
 from conceptpath.cli.overwriting import protect_inputs
 
 app = typer.Typer(
@@ -20,8 +20,10 @@ app = typer.Typer(
 app.command()(ingest.ingest)
 app.command()(walks.walks)
 app.command()(paths.paths)
+app.command()(check.check)
 app.command()(serve.serve)
 app.add_typer(generator.app, name="generator")
+app.add_typer(judge.app, name="judge")
 app.add_typer(qa.app, name="qa")
 app.add_typer(dialogue.app, name="dialogue")
 app.add_typer(story.app, name="story")
@@ -31,9 +33,9 @@ protect_inputs(app)
 
 def _show_version(asked: bool) -> None:
     if asked:
-        from importlib.metadata import version
+        from conceptpath import __version__
 
-        typer.echo(f"conceptpath {version('conceptpath')}")
+        typer.echo(f"conceptpath {__version__}")
         raise typer.Exit
 
 

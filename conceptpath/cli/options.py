@@ -1,7 +1,7 @@
 """Options that several commands share."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
@@ -15,6 +15,7 @@ Precision = Annotated[str, Option(help="auto (int8 on a CPU, bfloat16 on a GPU),
 GeneratorFile = Annotated[
     Path | None, Option("--generator", help="A generator file. [default: the one you trained, or the ready one]")
 ]
+JudgeFile = Annotated[Path | None, Option("--judge", help="A judge's file. [default: the ready one]")]
 ServiceUrl = Annotated[
     str | None,
     Option(help="Ask the service at this URL instead of opening the store.", envvar="CONCEPTPATH_SERVICE"),
@@ -22,6 +23,6 @@ ServiceUrl = Annotated[
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 
 
-def open_knowledge(url: str | None, generator: Path | None = None, device: str = "auto") -> "Knowledge":
+def open_knowledge(url: str | None, **models: Any) -> "Knowledge":
     """The service that --service names, or else an engine in this process."""
-    return conceptpath.Client(url) if url else conceptpath.open(generator=generator, device=device)
+    return conceptpath.Client(url) if url else conceptpath.open(**models)

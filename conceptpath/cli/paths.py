@@ -4,10 +4,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option, echo
 
-from conceptpath.cli.options import Device, GeneratorFile, Json, ServiceUrl, open_knowledge
+from conceptpath.cli.options import Device, GeneratorFile, Json, JudgeFile, ServiceUrl, open_knowledge
 
 if TYPE_CHECKING:
     from conceptpath.client import Path, Paths
+
+OFF_RECORD = "* not on record in the graph"
 
 
 def paths(
@@ -22,8 +24,10 @@ def paths(
     new_concepts: Annotated[
         bool, Option("--new-concepts", help="Let generated paths pass through concepts the graph lacks.")
     ] = False,
+    order: Annotated[str, Option(help="confidence, or score to skip the judge.")] = "confidence",
     service: ServiceUrl = None,
     generator: GeneratorFile = None,
+    judge: JudgeFile = None,
     device: Device = "auto",
     json: Json = False,
 ) -> None:
@@ -31,8 +35,8 @@ def paths(
     from conceptpath.base.progress import progress
 
     options: dict[str, Any] = {"source": source, "limit": limit, "max_hops": max_hops, "new_concepts": new_concepts}
-    options["direction"] = direction
-    with open_knowledge(service, generator, device) as knowledge, progress("Searching"):
+    options |= {"direction": direction, "order": order}
+    with open_knowledge(service, generator=generator, judge=judge, device=device) as knowledge, progress("Searching"):
         answer = knowledge.paths(head, tail, relations=[relations], exclude=[exclude], **options)
     echo(answer.model_dump_json(indent=2) if json else "\n".join(describe(answer)))
 
@@ -43,20 +47,23 @@ def describe(answer: "Paths") -> list[str]:
         for term in (answer.head, answer.tail)
     )
     verdict = "connected" if answer.connected else "no convincing path" if answer.paths else "no path"
-    lines = [f"{head} -> {tail}: {verdict}", *map(_line, answer.paths)]
+    lines = [
+        f"{head} -> {tail}: {verdict}",
+        *(f"  {path.confidence:.2f}  {path.source:<9}  {starred(path)}" for path in answer.paths),
+    ]
     for end in (answer.head, answer.tail):
         lines += [f'For "{end.query}", did you mean: {", ".join(end.suggestions)}?'] * bool(end.suggestions)
     if any(not hop.in_graph for path in answer.paths for hop in path.hops):
-        lines.append("* not on record in the graph")
+        lines.append(OFF_RECORD)
     if not answer.exact:
         lines.append("The search hit its bound, so better paths may exist.")
     return lines
 
 
-def _line(path: "Path") -> str:
+def starred(path: "Path") -> str:
     clauses = path.text.split("; ")
     if len(clauses) == len(path.hops):
         clauses = [clause + "*" * (not hop.in_graph) for clause, hop in zip(clauses, path.hops, strict=True)]
     elif not all(hop.in_graph for hop in path.hops):  # A concept holds the separator.
         clauses[-1] += "*"
-    return f"  {path.confidence:.2f}  {path.source:<9}  {'; '.join(clauses)}"
+    return "; ".join(clauses)

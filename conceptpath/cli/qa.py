@@ -10,13 +10,14 @@ from typer import Argument, Option, Typer, echo
 from conceptpath.base.extras import require_models
 from conceptpath.cli.options import Device, Json, ServiceUrl, open_knowledge
 from conceptpath.cli.tuning import Out, say, with_tuning
-from conceptpath.tasks.recipe import DEFAULT_KNOWLEDGE, Recipe
+from conceptpath.models.recipe import Recipe
+from conceptpath.tasks.defaults import DEFAULT_KNOWLEDGE
 
 if TYPE_CHECKING:
     from conceptpath.base.questions import Question
     from conceptpath.client.tasks import Answer
+    from conceptpath.models.tuning import Tuning
     from conceptpath.tasks.qa.fetching import Fetcher
-    from conceptpath.tasks.tuning import Tuning
 
 app = Typer(help="Answer multiple-choice questions with knowledge.", no_args_is_help=True, rich_markup_mode=None)
 
@@ -135,11 +136,11 @@ def baseline(data: Data, service: ServiceUrl = None, json: Json = False) -> None
 
 
 @contextmanager
-def _fetcher(url: str | None, cached: bool = True) -> Iterator["Fetcher"]:
+def _fetcher(url: str | None, cached: bool = True, model: Path | None = None) -> Iterator["Fetcher"]:
     from conceptpath.base.settings import Settings
     from conceptpath.tasks.qa.fetching import Fetcher
 
-    with open_knowledge(url) as knowledge:
+    with open_knowledge(url, qa_model=model) as knowledge:
         yield Fetcher(knowledge, Settings().home / "knowledge", say) if cached else Fetcher(knowledge)
 
 
@@ -150,7 +151,7 @@ def _answers(
     from conceptpath.tasks.qa.model import QaModel
 
     model = QaModel.load(folder, device)
-    with _fetcher(url, cached=bool(file)) as fetcher:
+    with _fetcher(url, bool(file), folder) as fetcher:
         return answer_questions(model, fetcher, questions, file)
 
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
-from conceptpath.cli.options import Device, GeneratorFile, Precision
+from conceptpath.cli.options import Device, GeneratorFile, JudgeFile, Precision
 
 Tuned = Annotated[Path | None, Option(help="A folder from the task's `train`. [default: the untuned checkpoint]")]
 
@@ -16,7 +16,10 @@ def serve(
     no_auth: Annotated[bool, Option("--no-auth", help="With no key set, answer anyone who can connect.")] = False,
     workers: Annotated[int, Option(min=1, max=256, help="Processes. Each loads its own models.")] = 1,
     generator: GeneratorFile = None,
-    static: Annotated[bool, Option("--static", help="Load no generator, and no model that is not named.")] = False,
+    judge: JudgeFile = None,
+    static: Annotated[
+        bool, Option("--static", help="Load no generator or judge, and no task model that is not named.")
+    ] = False,
     qa_model: Annotated[Path | None, Option(help="A folder from `qa train`, for /answer.")] = None,
     dialogue_model: Tuned = None,
     story_model: Tuned = None,
@@ -25,10 +28,9 @@ def serve(
     json_logs: Annotated[bool, Option("--json-logs", help="Log JSON lines, with one for each request.")] = False,
 ) -> None:
     """Answer over HTTP. A new load of the graph is picked up without a restart."""
-    from conceptpath.engine.engine import Setup
-    from conceptpath.engine.task_models import ModelFolders
+    from conceptpath.engine.setup import ModelFolders, Setup
     from conceptpath.service.server import Plan, run
 
     models = ModelFolders(qa_model, dialogue_model, story_model)
-    setup = Setup(static, generator, device, precision, models, own_process=True)
+    setup = Setup(static, generator, judge, device, precision, models, own_process=True)
     run(Plan(setup, no_auth, json_logs), host, port, workers)

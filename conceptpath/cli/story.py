@@ -9,10 +9,10 @@ from conceptpath.base.extras import require_models
 from conceptpath.cli.entailment import Checkpoint, Folds, Model, Predictions, Untuned, judged, show_metrics
 from conceptpath.cli.options import Device, Json
 from conceptpath.cli.tuning import Out, with_tuning
-from conceptpath.tasks.recipe import STORY_RECIPE
+from conceptpath.tasks.defaults import STORY_RECIPE
 
 if TYPE_CHECKING:
-    from conceptpath.tasks.tuning import Tuning
+    from conceptpath.models.tuning import Tuning
 
 app = Typer(help="Is a story plausible, and if not, where does it break?", no_args_is_help=True, rich_markup_mode=None)
 

@@ -11,7 +11,7 @@ from typer import Option, echo
 
 from conceptpath.base.extras import require_models
 from conceptpath.cli.options import Device
-from conceptpath.tasks.recipe import Recipe
+from conceptpath.models.recipe import Recipe
 
 OPTIONS = {
     "encoder": Annotated[str, Option(help="A Hugging Face encoder: a hub name or a folder.")],
@@ -35,7 +35,7 @@ def with_tuning(defaults: Recipe) -> Callable[[Callable[..., None]], Callable[..
         def run(**given: Any) -> None:
             require_models()
             from conceptpath.base.settings import Settings
-            from conceptpath.tasks.tuning import Tuning
+            from conceptpath.models.tuning import Tuning
 
             recipe = Recipe(**{field.name: given.pop(field.name) for field in fields(Recipe)})
             command(Tuning(recipe, Settings().home / "checkpoints", say), **given)

@@ -10,7 +10,7 @@ from typer import BadParameter, Option, echo
 def walks(
     count: Annotated[int, Option(min=1, max=50_000_000, help="How many walks to accept.")] = 100_000,
     seed: Annotated[int, Option(help="A seed gives the same walks on either store.")] = 0,
-    shares: Annotated[str, Option(help="The shares of walks with 1, 2 and 3 hops.")] = "10,8,6",
+    shares: Annotated[str, Option(help="The shares of walks with 1, 2 and 3 hops. [default: 10,8,6]")] = "",
     holdout: Annotated[bool, Option("--holdout", help="Leave out the calibration and test pairs.")] = False,
     questions: Annotated[Path | None, Option("--from", help="Start at the concepts of these questions.")] = None,
     out: Annotated[Path, Option(help="The walks go here, and their record beside it.")] = Path("walks.tsv"),
@@ -23,10 +23,10 @@ def walks(
     from conceptpath.graph.holdout import SCHEME, Split
     from conceptpath.graph.store import open_store
     from conceptpath.graph.walk_files import GraphOutline, WalkRecord, check_destination, record_path, write_walks
-    from conceptpath.graph.walks import WalkPlan
+    from conceptpath.graph.walks import SHARES, WalkPlan
 
     try:
-        proportions = [float(share) for share in shares.split(",")]
+        proportions = [float(share) for share in shares.split(",")] if shares else SHARES
     except ValueError:
         raise BadParameter("expected numbers, such as 10,8,6", param_hint="--shares") from None
     check_destination(out)

@@ -4,7 +4,7 @@ import os
 from typing import Any, cast
 from urllib.parse import quote
 
-import httpx
+import httpx2
 from pydantic import BaseModel, ValidationError
 
 from conceptpath.base.errors import InvalidRequest, ServiceUnreachable, first_line
@@ -21,8 +21,8 @@ class Client(Knowledge):
         key = os.environ.get("CONCEPTPATH_API_KEY", "") if api_key is None else api_key
         headers = {b"Authorization": f"Bearer {checked_key(key)}".encode()} if key else {}
         try:
-            self._http = httpx.Client(base_url=url, headers=headers, timeout=httpx.Timeout(timeout, connect=5))
-        except httpx.InvalidURL as error:
+            self._http = httpx2.Client(base_url=url, headers=headers, timeout=httpx2.Timeout(timeout, connect=5))
+        except httpx2.InvalidURL as error:
             raise InvalidRequest(f"The service's URL is malformed: {first_line(error)}.") from None
         if self._http.base_url.scheme not in ("http", "https"):
             raise InvalidRequest("The service's URL has to start with http:// or https://.")
@@ -40,7 +40,7 @@ class Client(Knowledge):
         url = self._http.base_url.copy_with(userinfo=b"")
         try:
             response = self._http.request(method, route, **request)
-        except (httpx.HTTPError, httpx.InvalidURL) as error:
+        except (httpx2.HTTPError, httpx2.InvalidURL) as error:
             raise ServiceUnreachable(f"{url} did not answer ({first_line(error)}). Is the service running?") from error
         try:
             if response.is_success:

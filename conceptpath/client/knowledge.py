@@ -12,6 +12,9 @@ from conceptpath.base.validation import checked
 from conceptpath.client import models, requests, tasks
 from conceptpath.client.requests import Direction, PathKeywords, Query
 
+# So that one request ends well within a client's timeout, also on a slow processor.
+JUDGED_AT_ONCE = 100
+
 
 class Knowledge(Protocol):
     """Each method checks its arguments and makes a query of them. `Client` and `Engine` differ only in `respond`."""
@@ -32,8 +35,17 @@ class Knowledge(Protocol):
         self, pairs: Iterable[tuple[str, str]], **options: Unpack[PathKeywords]
     ) -> list[models.Paths | models.Failure]:
         """The same for any number of pairs, in order. A pair that fails has its error in its place."""
-        parts = _in_parts(({"head": head, "tail": tail} for head, tail in pairs), requests.MAX_PAIRS)
+        is_judged = options.get("source") != "static" and options.get("order") != "score"
+        most = JUDGED_AT_ONCE if is_judged else requests.MAX_PAIRS
+        parts = _in_parts(({"head": head, "tail": tail} for head, tail in pairs), most)
         replies = (self.respond(checked(requests.BatchQuery, pairs=part, **options)) for part in parts)
+        return [result for reply in replies for result in reply.results]
+
+    def check(self, paths: Iterable[Sequence[str]]) -> list[models.Path]:
+        """How likely each path is to be sound, and each hop to be true. Spell them as walks, on record or not."""
+        replies = (
+            self.respond(checked(requests.CheckQuery, paths=part)) for part in _in_parts(paths, requests.MAX_CHECKS)
+        )
         return [result for reply in replies for result in reply.results]
 
     def concept(

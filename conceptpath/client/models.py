@@ -26,12 +26,13 @@ class Hop(BaseModel, frozen=True):
     inverse: bool
     weight: float | None
     in_graph: bool
+    probability: float = Field(description="That it is true, with this relation and direction.")
 
 
 class Path(BaseModel):
-    source: Literal["static", "generated"]
+    source: Literal["static", "generated", "given"]
     score: float
-    confidence: float
+    confidence: float = Field(description="That every hop is true, and that together they explain the link.")
     text: str
     concepts: list[str]
     hops: list[Hop]
@@ -48,10 +49,18 @@ class Paths(BaseModel):
     tail: End
     paths: list[Path]
     connected: bool = Field(description="Whether any path is convincing.")
+    relatedness: float = Field(description="That the two belong together, whether or not a path says how.")
     truncated: bool = Field(description="Whether more paths exist.")
     exact: bool = Field(description="False if the static search hit its bound.")
     graph: str
     generator: str | None
+    judge: str | None
+
+
+class Checked(BaseModel):
+    results: list[Path]
+    graph: str
+    judge: str
 
 
 class Error(BaseModel):
@@ -143,6 +152,7 @@ class Stats(BaseModel):
     relations: dict[str, int]
     glosses: int
     generator: GeneratorStats
+    judge: str | None = Field(description="Its fingerprint. It loads with the generator.")
 
 
 class Status(BaseModel):

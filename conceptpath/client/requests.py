@@ -2,19 +2,21 @@
 
 import re
 from collections.abc import Sequence
-from typing import Annotated, Any, ClassVar, Literal, TypedDict
+from typing import Annotated, Any, ClassVar, Literal, Self, TypedDict
 
-from pydantic import AfterValidator, BaseModel, Field, FiniteFloat
+from pydantic import AfterValidator, BaseModel, Field, FiniteFloat, model_validator
 
 from conceptpath.base.errors import InvalidRequest
 from conceptpath.base.validation import Fields
 from conceptpath.client import models
 
 MAX_BODY_BYTES = 1 << 20
-MAX_PAIRS = 1000
+MAX_PAIRS = MAX_CHECKS = 1000
+MAX_HOPS = 4
 
 Source = Literal["auto", "static", "generated", "both"]
 Direction = Literal["both", "out", "in"]
+Order = Literal["confidence", "score"]
 
 
 def _split_commas(values: list[str]) -> list[str]:
@@ -47,9 +49,16 @@ class RelationChoice(Fields):
 class PathOptions(RelationChoice):
     source: Source = "auto"
     limit: Limit = Field(10, description="Paths per source.")
-    max_hops: int = Field(3, ge=1, le=4)
+    max_hops: int = Field(3, ge=1, le=MAX_HOPS)
     new_concepts: bool = Field(False, description="Let generated paths pass through concepts the graph lacks.")
     vectors: bool = Field(False, description="Add each path's vector, as base64 little-endian float16.")
+    order: Order = Field("confidence", description="`score` skips the judge, and keeps each search's own order.")
+
+    @model_validator(mode="after")
+    def _has_an_order(self) -> Self:
+        if self.order == "score" and self.source == "auto":
+            raise ValueError("scores compare only within a source, so order=score needs a source other than auto")
+        return self
 
 
 class PathKeywords(TypedDict, total=False):
@@ -63,6 +72,7 @@ class PathKeywords(TypedDict, total=False):
     direction: Direction
     new_concepts: bool
     vectors: bool
+    order: Order
 
 
 class Pair(Fields):
@@ -78,6 +88,19 @@ class PathsQuery(PathOptions, Pair, Query[models.Paths]):
 class BatchQuery(PathOptions, Query[models.Batch]):
     route = "POST /paths/batch"
     pairs: list[Pair] = Field(max_length=MAX_PAIRS)
+
+
+Spelt = Annotated[list[Annotated[str, Field(max_length=1000)]], Field(min_length=3, max_length=2 * MAX_HOPS + 1)]
+
+
+class CheckQuery(Query[models.Checked]):
+    route = "POST /check"
+    paths: list[Spelt] = Field(
+        min_length=1,
+        max_length=MAX_CHECKS,
+        description="Each as concept, relation, concept and so on. An inverse relation starts with an underscore.",
+        examples=[[["bee", "CapableOf", "make honey"], ["rain", "CausesDesire", "stay dry", "_UsedFor", "umbrella"]]],
+    )
 
 
 class EdgePage(RelationChoice):

@@ -1,10 +1,14 @@
-"""What is asked about one pair of concepts, once its text and options are resolved."""
+"""What is asked of the stages, once a request's text and options are resolved."""
 
 from typing import NamedTuple
 
-from conceptpath.client.requests import Direction, Source
+from conceptpath.client.requests import Direction, Order, Source
 
 CONVINCING = 0.5
+# About how many of the generator's paths take as long as one that is judged.
+JUDGING = 4
+# `auto` weighs as many candidates whatever the limit, so that its first path does not depend on that.
+WEIGHED = 10
 
 
 class End(NamedTuple):
@@ -16,17 +20,42 @@ class End(NamedTuple):
 
 
 class Inquiry(NamedTuple):
+    """How are these two connected?"""
+
     head: End
     tail: End
     source: Source
-    limit: int
-    max_hops: int
-    relations: frozenset[str] | None
-    direction: Direction
-    new_concepts: bool
-    vectors: bool
+    limit: int = 10
+    max_hops: int = 3
+    relations: frozenset[str] | None = None
+    direction: Direction = "both"
+    new_concepts: bool = False
+    vectors: bool = False
+    order: Order = "confidence"
+
+    @property
+    def generates(self) -> bool:
+        ends_will_do = self.head.name != self.tail.name and self.head.is_real and self.tail.is_real
+        return self.source != "static" and ends_will_do
+
+    @property
+    def is_judged(self) -> bool:
+        return self.generates and self.order == "confidence"
 
     @property
     def size(self) -> int:
-        """About how many paths the networks will read for it."""
-        return self.limit * (2 if self.vectors and self.source != "generated" else 1)
+        """The work that it takes, in generated paths."""
+        paths = WEIGHED if self.source == "auto" else self.limit * (2 if self.source == "both" else 1)
+        return JUDGING * max(paths, WEIGHED) if self.is_judged else paths
+
+
+class Claim(NamedTuple):
+    """Is this path sound?"""
+
+    concepts: tuple[End, ...]
+    steps: tuple[tuple[str, bool], ...]
+    """Each hop's relation, and whether it is an inverse."""
+
+    @property
+    def size(self) -> int:
+        return len(self.steps)

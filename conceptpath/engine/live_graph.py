@@ -37,6 +37,10 @@ class LiveGraph:
         assert self._graph
         return self._graph
 
+    @property
+    def record(self) -> GraphRecord | None:
+        return self._graph.record if self._graph else None
+
     def require_ready(self) -> None:
         if failure := self.failure:
             raise type(failure)(failure.message)

@@ -3,25 +3,27 @@
 import heapq
 import logging
 import threading
+import time
 from collections import OrderedDict
 from collections.abc import Sequence
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
 from dataclasses import dataclass, field
 from itertools import count
 
 from conceptpath.base.errors import GeneratorUnavailable, QueueFull, first_line
-from conceptpath.engine.inquiries import Inquiry
-from conceptpath.engine.path_models import ModelChoice, PathModels
+from conceptpath.engine.inquiries import Claim, Inquiry
+from conceptpath.engine.path_models import Loaded, ModelChoice, PathModels
 from conceptpath.engine.pipeline import Pipeline
 from conceptpath.engine.workers import LocalWorker, ProcessWorker, Worker, explained
-from conceptpath.generator.jobs import READY, Description
 from conceptpath.graph.candidates import Found
 from conceptpath.graph.graph import Graph
 
 # All count paths, since those are what takes time and memory.
 MAX_QUEUED = 100_000
-MAX_CACHED = 50_000
-CPU_BATCH, GPU_BATCH = 256, 4096
+MAX_CACHED = 200_000
+CPU_BATCH, GPU_BATCH = 160, 4096
+# Time for a request that already holds this queue to submit to it.
+RETIRING_SECONDS = 5
 
 log = logging.getLogger("conceptpath")
 
@@ -29,7 +31,7 @@ log = logging.getLogger("conceptpath")
 @dataclass(order=True)
 class _Waiting:
     turn: tuple[int, int]
-    inquiry: Inquiry = field(compare=False)
+    inquiry: Inquiry | Claim = field(compare=False)
     graph: Graph = field(compare=False)
     future: Future[Found] = field(compare=False)
 
@@ -37,8 +39,8 @@ class _Waiting:
 class ModelQueue:
     def __init__(self, choice: ModelChoice, own_process: bool = False) -> None:
         """The models load at the first inquiry, or with `own_process` at once, in a process of their own."""
-        self.loaded: Future[Description] = Future()
-        self.is_default = (choice.generator, choice.device, choice.precision) == (READY, "auto", "auto")
+        self.loaded: Future[Loaded] = Future()
+        self.is_default = choice == ModelChoice(cache=choice.cache)
         """If so, a failure to load, say for want of a network, leaves an engine that is static."""
         self._choice, self._own_process = choice, own_process
         self._worker: Worker | None = None
@@ -48,16 +50,16 @@ class ModelQueue:
         self._queued = self._cached = self._clock = 0
         self._arrivals = count()
         # The same models are served for life, so a graph and an inquiry are the whole key.
-        self._cache: OrderedDict[tuple[str, Inquiry], Future[Found]] = OrderedDict()
+        self._cache: OrderedDict[tuple[str, Inquiry | Claim], Future[Found]] = OrderedDict()
         self._closed = False
         threading.Thread(target=self._serve, name="models", daemon=True).start()
 
-    def submit(self, graph: Graph, inquiries: Sequence[Inquiry]) -> list[Future[Found]]:
+    def submit(self, graph: Graph, inquiries: Sequence[Inquiry | Claim]) -> list[Future[Found]]:
         with self._changed:
             self._refuse_if_closed()
             added = sum(each.size for each in inquiries if (graph.fingerprint, each) not in self._cache)
             if self._queue and self._queued + added > MAX_QUEUED:
-                raise QueueFull("The generator's queue is full. Try again shortly.")
+                raise QueueFull("The models' queue is full. Try again shortly.")
             futures = []
             # Fair queueing: an inquiry waits behind the earlier ones of its own request, not behind a whole batch.
             turn = self._clock
@@ -83,6 +85,18 @@ class ModelQueue:
             self._changed.notify()
             self._stop_worker()
 
+    def retire(self) -> None:
+        """Close once the requests that have begun are answered."""
+
+        def close_when_idle() -> None:
+            time.sleep(RETIRING_SECONDS)
+            with self._changed:
+                futures = [*self._cache.values(), *(waiting.future for waiting in self._queue)]
+            wait(futures)
+            self.close()
+
+        threading.Thread(target=close_when_idle, name="retiring", daemon=True).start()
+
     def _serve(self) -> None:
         with self._changed:
             self._changed.wait_for(lambda: self._own_process or self._queue or self._closed)
@@ -105,7 +119,7 @@ class ModelQueue:
                     waiting.future.set_result(result)
 
     def _next_batch(self) -> list[_Waiting]:
-        on_gpu = not self.loaded.exception() and self.loaded.result().engine.startswith("cuda")
+        on_gpu = not self.loaded.exception() and self.loaded.result().generator.engine.startswith("cuda")
         batch: list[_Waiting] = []
         room = GPU_BATCH if on_gpu else CPU_BATCH
         with self._changed:
@@ -122,9 +136,9 @@ class ModelQueue:
         if not (worker and worker.is_alive()):
             worker = self._start_worker()
             if worker.call(PathModels.describe) != description:
-                raise GeneratorUnavailable("The generator's file has changed. Restart to use the new one.")
+                raise GeneratorUnavailable("A model's file has changed. Restart to use the new one.")
         if not (pipeline := self._pipeline) or pipeline.graph is not graph:
-            pipeline = self._pipeline = Pipeline(graph, worker)
+            pipeline = self._pipeline = Pipeline(graph, worker, description.judge.calibration)
         return pipeline
 
     def _start_worker(self) -> Worker:

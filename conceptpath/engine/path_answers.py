@@ -7,9 +7,10 @@ from typing import NamedTuple
 from conceptpath.base.errors import ConceptPathError, GeneratorUnavailable, InvalidRequest
 from conceptpath.client import models
 from conceptpath.client.requests import PathOptions
-from conceptpath.engine import proposing
-from conceptpath.engine.inquiries import Inquiry
+from conceptpath.engine import proposing, ranking
+from conceptpath.engine.inquiries import CONVINCING, Inquiry
 from conceptpath.engine.model_queue import ModelQueue
+from conceptpath.engine.path_models import Loaded
 from conceptpath.engine.terms import look_up, unknown
 from conceptpath.engine.wording import Wording
 from conceptpath.graph import relations
@@ -73,17 +74,25 @@ class PathAnswers:
             options.direction,
             options.new_concepts,
             options.vectors,
+            options.order,
         )
         return _Begun(head, tail, inquiry, proposing.search(graph, inquiry))
 
     def _uses_models(self, pair: _Begun) -> bool:
-        job = proposing.job_for(pair.inquiry, pair.static)
-        return bool(job.limit or job.given)
+        asked, paths = pair.inquiry, pair.static.paths
+        if asked.vectors and paths:
+            return True
+        # Nothing can be likelier than what the user has stated.
+        is_stated = asked.source == "auto" and paths and len(paths[0].hops) == 1 and paths[0].hops[0].trusted
+        return asked.generates and not is_stated
 
     def _finish(self, pair: _Begun | ConceptPathError) -> models.Paths | ConceptPathError:
         if isinstance(pair, ConceptPathError):
             return pair
-        found, generator = self._from_models(pair.inquiry) or (pair.static, None)
+        found, loaded = self._from_models(pair.inquiry) or (
+            ranking.rank(self._graph, pair.inquiry, pair.static, False),
+            None,
+        )
         if not found.paths and self._options.source in ("static", "auto"):
             for term in (pair.head, pair.tail):
                 if term.match == "none":
@@ -92,14 +101,16 @@ class PathAnswers:
             head=pair.head,
             tail=pair.tail,
             paths=list(map(self._wording.path, found.paths)),
-            connected=proposing.is_connected(found),
+            connected=any(path.confidence >= CONVINCING for path in found.paths),
+            relatedness=found.relatedness,
             truncated=found.truncated,
             exact=found.exact,
             graph=self._graph.fingerprint,
-            generator=generator,
+            generator=loaded.generator.fingerprint if loaded else None,
+            judge=loaded.judge_fingerprint if loaded and pair.inquiry.is_judged else None,
         )
 
-    def _from_models(self, inquiry: Inquiry) -> tuple[Found, str] | None:
+    def _from_models(self, inquiry: Inquiry) -> tuple[Found, Loaded] | None:
         if not self.pending or not (future := self.pending.get(inquiry)):
             return None
         assert isinstance(self._queue, ModelQueue)
@@ -108,8 +119,8 @@ class PathAnswers:
         if error := future.exception():
             raise GeneratorUnavailable(str(error))
         if self._options.source in ("generated", "both"):
-            self._require_learnt(self._queue.loaded.result().relations)
-        return future.result(), self._queue.loaded.result().fingerprint
+            self._require_learnt(self._queue.loaded.result().generator.relations)
+        return future.result(), self._queue.loaded.result()
 
     def _require_learnt(self, learnt: frozenset[str]) -> None:
         """Otherwise an empty answer would read as "there is no such path"."""

@@ -1,27 +1,122 @@
-"""The stages that need the networks, run over a batch of inquiries about one graph."""
+"""The stages that need the networks, run over a batch of inquiries and claims about one graph."""
 
 from collections.abc import Sequence
+from functools import cached_property
+from itertools import islice
+from math import prod
 
-from conceptpath.engine import proposing
-from conceptpath.engine.inquiries import Inquiry
+import numpy as np
+from numpy.typing import NDArray
+
+from conceptpath.engine import judging, proposing, ranking
+from conceptpath.engine.bridges import Pier, find_piers
+from conceptpath.engine.concept_vectors import ConceptVectors
+from conceptpath.engine.inquiries import WEIGHED, Claim, Inquiry
 from conceptpath.engine.path_models import PathModels
 from conceptpath.engine.workers import Worker
+from conceptpath.generator.jobs import Job, Outcome
 from conceptpath.graph.candidates import Found
 from conceptpath.graph.graph import Graph
+from conceptpath.judge.assessor import Assessor
+from conceptpath.judge.saved import Calibration
+from conceptpath.judge.statements import Statement
 
 
 class Pipeline:
-    def __init__(self, graph: Graph, worker: Worker) -> None:
-        self.graph, self._worker = graph, worker
-        worker.call(PathModels.know, graph.intermediates())
+    def __init__(self, graph: Graph, worker: Worker, calibration: Calibration) -> None:
+        self.graph, self._worker, self._calibration = graph, worker, calibration
+        self._knows_concepts = False
 
-    def run(self, inquiries: Sequence[Inquiry]) -> list[Found]:
-        searched = [proposing.search(self.graph, asked) for asked in inquiries]
-        outcomes = self._worker.call(PathModels.generate, list(map(proposing.job_for, inquiries, searched)))
-        results = []
-        for static, outcome in zip(searched, outcomes, strict=True):
-            paths = static.paths + [proposing.generated_candidate(self.graph, path) for path in outcome.paths]
-            for path in paths if outcome.vectors else ():
+    def run(self, batch: Sequence[Inquiry | Claim]) -> list[Found]:
+        inquired = iter(self._inquire([each for each in batch if isinstance(each, Inquiry)]))
+        checked = iter(self._check([each for each in batch if isinstance(each, Claim)]))
+        return [next(inquired if isinstance(each, Inquiry) else checked) for each in batch]
+
+    def propose(self, inquiries: Sequence[Inquiry]) -> list[Found]:
+        piers = self._piers(inquiries)
+        jobs = [proposing.jobs_for(self.graph, asked, own) for asked, own in zip(inquiries, piers, strict=True)]
+        outcomes = iter(self._generate([job for some in jobs for job in some]))
+        return [
+            self._pooled(asked, own, list(islice(outcomes, len(some))))
+            for asked, own, some in zip(inquiries, piers, jobs, strict=True)
+        ]
+
+    def read(self, statements: Sequence[Statement]) -> list[float]:
+        return self._worker.call(PathModels.read, statements)
+
+    def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
+        return self._vectors.of(texts)
+
+    def _inquire(self, inquiries: Sequence[Inquiry]) -> list[Found]:
+        pools = self.propose(inquiries)
+        self._judge(inquiries, pools)
+        ranked = [ranking.rank(self.graph, a, pool, a.is_judged) for a, pool in zip(inquiries, pools, strict=True)]
+        self._add_vectors([(asked, found) for asked, found in zip(inquiries, ranked, strict=True) if asked.vectors])
+        return ranked
+
+    def _piers(self, inquiries: Sequence[Inquiry]) -> list[list[Pier]]:
+        bridged = [asked for asked in inquiries if asked.is_judged and asked.max_hops > 1]
+        ends = self.embed([end.name for asked in bridged for end in asked[:2]]) if bridged else np.empty(0, np.float32)
+        found = {
+            asked: find_piers(self.graph, self._vectors, asked, ends[2 * at : 2 * at + 2])
+            for at, asked in enumerate(bridged)
+        }
+        return [found.get(asked, []) for asked in inquiries]
+
+    def _pooled(self, asked: Inquiry, piers: list[Pier], outcomes: list[Outcome]) -> Found:
+        static, written = proposing.search(self.graph, asked), proposing.generated(self.graph, piers, outcomes)
+        paths, truncated = static.paths, static.truncated
+        if asked.source == "auto":
+            paths = ranking.likeliest(paths[:WEIGHED])[: proposing.STATIC]
+            routes = {path.route for path in paths}
+            written = [path for path in written if path.route not in routes]
+        else:
+            truncated |= outcomes[0].truncated
+        # Until the judge says, the generator's own confidence is in the pair.
+        relatedness = max([static.relatedness, *(path.confidence for path in outcomes[0].paths)])
+        return Found(paths + written, truncated or len(paths) < len(static.paths), static.exact, relatedness)
+
+    def _judge(self, inquiries: Sequence[Inquiry], pools: list[Found]) -> None:
+        judged = {at: asked for at, asked in enumerate(inquiries) if asked.is_judged}
+        contests = [pools[at].paths for at, asked in judged.items() if asked.source == "auto"]
+        every = [path for at, asked in judged.items() if asked.source != "auto" for path in pools[at].paths]
+        assessor = Assessor(self, self._calibration, (path for at in judged for path in pools[at].paths))
+        pairs = [(asked.head.name, asked.tail.name) for asked in judged.values()]
+        assessor.expect(pairs)
+        judging.judge(assessor, every, contests)
+        best = [max((path.confidence for path in pools[at].paths), default=0) for at in judged]
+        for at, pair, top, relatedness in zip(judged, pairs, best, assessor.relatedness(pairs, best), strict=True):
+            # Of a group of people, the judge's own associations are not passed on.
+            pools[at] = pools[at]._replace(relatedness=top if proposing.links_a_group(*pair) else relatedness)
+
+    def _add_vectors(self, answers: Sequence[tuple[Inquiry, Found]]) -> None:
+        jobs = [
+            Job(asked.head.name, asked.tail.name, 0, vectors=True, given=tuple(path.route for path in found.paths))
+            for asked, found in answers
+        ]
+        for (_, found), outcome in zip(answers, self._generate(jobs), strict=True):
+            for path in found.paths:
                 path.vector = outcome.vectors[path.route]
-            results.append(Found(paths, static.truncated or outcome.truncated, static.exact))
-        return results
+
+    def _check(self, claims: Sequence[Claim]) -> list[Found]:
+        paths = [proposing.claimed(self.graph, claim) for claim in claims]
+        Assessor(self, self._calibration, paths).judge(paths)
+        for claim, path in zip(claims, paths, strict=True):
+            for at, hop in enumerate(path.hops):
+                is_real = claim.concepts[at].is_real and claim.concepts[at + 1].is_real
+                if not is_real or proposing.generalises(self.graph, path, at):
+                    path.hops[at], path.confidence = hop._replace(probability=0.0), 0.0
+            if not proposing.is_fair(self.graph, path):
+                path.confidence = 0.0
+            path.score = prod(hop.probability for hop in path.hops)
+        return [Found([path]) for path in paths]
+
+    def _generate(self, jobs: Sequence[Job]) -> list[Outcome]:
+        if not self._knows_concepts and any(job.limit and job.max_hops > 1 for job in jobs):
+            self._worker.call(PathModels.know, self.graph.intermediates())
+            self._knows_concepts = True
+        return self._worker.call(PathModels.generate, jobs) if jobs else []
+
+    @cached_property
+    def _vectors(self) -> ConceptVectors:
+        return ConceptVectors(self.graph, lambda texts: self._worker.call(PathModels.embed, texts))

@@ -4,8 +4,7 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cached_property
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from pydantic import BaseModel
 
@@ -13,7 +12,8 @@ from conceptpath.base.errors import ModelUnavailable, QueueFull
 from conceptpath.base.extras import require_models
 from conceptpath.base.questions import Question, question_of
 from conceptpath.client import Knowledge, tasks
-from conceptpath.tasks.recipe import DEFAULT_ENCODER
+from conceptpath.engine.setup import ModelFolders
+from conceptpath.models.recipe import DEFAULT_ENCODER
 
 if TYPE_CHECKING:
     from conceptpath.models.encoder import Encoder
@@ -22,12 +22,6 @@ if TYPE_CHECKING:
     from conceptpath.tasks.qa.model import QaModel
 
 MAX_WAITING = 64
-
-
-class ModelFolders(NamedTuple):
-    qa: Path | None = None
-    dialogue: Path | None = None
-    story: Path | None = None
 
 
 class TaskModels:

@@ -6,9 +6,10 @@ from torch import Tensor
 from transformers import AutoConfig, AutoTokenizer, GPT2Config, GPT2Model
 
 from conceptpath.base.errors import GeneratorUnavailable, first_line
-from conceptpath.generator.saved import GeneratorRecord, digest_of
+from conceptpath.generator.saved import GeneratorRecord
 from conceptpath.generator.weights import ACTIVATIONS, Shape, Weights
 from conceptpath.models.pretrained import load_pretrained
+from conceptpath.models.saved_files import digest_of
 
 
 def load_base(name: str) -> tuple[GPT2Model, Tokenizer]:

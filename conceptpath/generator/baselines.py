@@ -3,11 +3,8 @@
 from collections.abc import Sequence
 
 import torch
-from torch import Tensor
 from torch.nn import functional
-from transformers import AutoModel, AutoTokenizer
 
-from conceptpath.base.errors import GeneratorUnavailable, first_line
 from conceptpath.generator.base_model import load_base
 from conceptpath.generator.decoding import Search
 from conceptpath.generator.inference import PathGenerator
@@ -16,9 +13,7 @@ from conceptpath.generator.network import BEGIN, Forest
 from conceptpath.generator.spelling import MAX_INTERMEDIATE_TOKENS
 from conceptpath.graph import relations
 from conceptpath.graph.walk_files import Walk
-from conceptpath.models.pretrained import load_pretrained
-
-EMBEDDINGS = "sentence-transformers/all-MiniLM-L6-v2"
+from conceptpath.models.embedder import Embedder
 
 
 @torch.no_grad()
@@ -48,19 +43,10 @@ def untuned_relations(
     return [labels[best] for best in table.argmax(1).tolist()]
 
 
-@torch.no_grad()
 def similarities(model_name: str, *groups: Sequence[Walk]) -> list[list[float]]:
     """For each group of pairs, the cosine between the sentence embeddings of head and tail."""
-    try:
-        tokenizer, model = load_pretrained(AutoTokenizer, model_name), load_pretrained(AutoModel, model_name)
-    except (OSError, ValueError) as error:
-        raise GeneratorUnavailable(f"The model {model_name} could not be loaded: {first_line(error)}.") from error
-    names = sorted({name for pairs in groups for pair in pairs for name in pair[::2]}, key=len)
-    vectors: dict[str, Tensor] = {}
-    for start in range(0, len(names), 256):
-        inputs = tokenizer(names[start : start + 256], padding=True, return_tensors="pt")
-        sums = (model(**inputs).last_hidden_state * inputs["attention_mask"][..., None]).sum(1)
-        vectors.update(zip(names[start : start + 256], functional.normalize(sums), strict=True))
+    names = sorted({name for pairs in groups for pair in pairs for name in pair[::2]})
+    vectors = dict(zip(names, Embedder(model_name, "cpu")(names), strict=True))
     return [[float(vectors[head] @ vectors[tail]) for head, _, tail in pairs] for pairs in groups]
 
 

@@ -10,7 +10,7 @@ from pydantic import BaseModel, ValidationError
 from conceptpath.base.errors import ConceptPathError
 from conceptpath.base.files import replacing
 from conceptpath.generator.jobs import READY
-from conceptpath.generator.saved import GeneratorRecord, load_generator, read_header
+from conceptpath.generator.saved import GENERATOR, GeneratorRecord, read_header
 from conceptpath.graph.record import GraphRecord
 from conceptpath.graph.relations import UNWALKED
 from conceptpath.graph.walk_files import GraphOutline
@@ -68,6 +68,11 @@ def generator_in_use(home: Path, graph: GraphRecord | None) -> InUse:
     return InUse(READY, f"The ready generator, as {own} {objection}.")
 
 
+def released_as(digest: str | None) -> Path | None:
+    """The ready generator with these weights, of this release or an earlier one. QA models rest on their vectors."""
+    return next((file for file in READY.parent.glob("*.safetensors") if read_header(file)[0].digest == digest), None)
+
+
 def lacked_relations(old: GeneratorRecord, new: GeneratorRecord, graph: GraphRecord) -> list[str]:
     """The graph's relations that only `new` learnt, commonest first, if with them it covers much more of the graph."""
     counts = {name: count for name, count in graph.relations.items() if name not in UNWALKED}
@@ -85,7 +90,7 @@ def choose(home: Path, file: Path, reason: str, won_on: GraphOutline | None = No
     """Switch in one step. A file from elsewhere is copied into the home folder, and none is overwritten."""
     kept = None
     if file != READY:
-        record, _ = load_generator(file)
+        record, _ = GENERATOR.load(file)
         if file.resolve().is_relative_to(home.resolve()):
             kept = file.resolve().relative_to(home.resolve())
         else:

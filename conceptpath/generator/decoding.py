@@ -10,7 +10,7 @@ of the chances that their hops hold, and a path is not extended once it cannot r
 from collections.abc import Generator, Iterator, Sequence
 from heapq import nlargest
 from math import exp, inf, log
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,17 +20,16 @@ from conceptpath.generator.lexicon import Lexicon, Prefix
 from conceptpath.generator.network import BEGIN, Forest, Reading
 from conceptpath.generator.roles import Roles
 from conceptpath.generator.spelling import Spelling
-from conceptpath.graph.terms import lemma
+from conceptpath.graph.walk_rules import is_new
 
 # The model judges its own proposals kindly, and `holds` does not ask whether the relation is the best one,
 # as the last hop's score does. So each hop before the last counts for less.
 EXTRA_HOP = 0.6
 
-Result = TypeVar("Result")
-Search = Generator[list[int], list[Reading], Result]
+type Search[Result] = Generator[list[int], list[Reading], Result]
 
 
-def run_together(forest: Forest, searches: Sequence[Search[Result]]) -> list[Result]:
+def run_together[Result](forest: Forest, searches: Sequence[Search[Result]]) -> list[Result]:
     results: dict[int, Result] = {}
     answers: dict[int, list[Reading] | None] = dict.fromkeys(range(len(searches)))
     while answers:
@@ -95,8 +94,6 @@ class PairSearch:
         [reading] = yield [node]
         reading = self._roles.sharpen(reading, job.head, job.tail)
         confidence = self._calibration.confidence(reading)
-        if confidence < job.min_confidence:
-            return Outcome([], False, {})
 
         frontier = [_Partial((job.head,), (), node, 0.0, reading)]
         for hops in range(1, job.max_hops + 1):
@@ -110,16 +107,11 @@ class PairSearch:
         # The best path has the pair's confidence, unless a filter has ruled out a better single hop.
         best = max([log_sigmoid(reading.linked) + float(reading.arrival.max()), *self._found.values()])
         paths = [Generated(route, exp(score), round(confidence * exp(score - best), 4)) for route, score in ranked]
-        kept = [path for path in paths if path.confidence >= job.min_confidence]
-        return Outcome(kept[: job.limit], len(kept) > job.limit, {})
+        return Outcome(paths[: job.limit], len(paths) > job.limit, {})
 
     def _choices(self, partial: _Partial, chances: np.ndarray, chained: bool) -> Iterator[tuple[float, int]]:
         """The likeliest relations that the rules of a walk leave open."""
-        spelling = self._spelling
-        allowed = self._allowed & ~spelling.negative if chained else self._allowed
-        for label in partial.labels:
-            allowed = allowed & (spelling.relations != spelling.relations[label])
-        labels = np.flatnonzero(allowed)
+        labels = np.flatnonzero(self._allowed & self._spelling.may_follow(partial.labels, chained))
         for label in labels[np.argsort(-chances[labels], kind="stable")[: self._job.limit + 1]].tolist():
             yield float(chances[label]), label
 
@@ -181,4 +173,4 @@ class PairSearch:
                 return
 
     def _is_new(self, name: str, origin: _Partial) -> bool:
-        return lemma(name) not in map(lemma, (self._job.tail, *origin.route[::2]))
+        return is_new(name, (self._job.tail, *origin.route[::2]))

@@ -17,8 +17,9 @@ from conceptpath.generator.jobs import Job, Route
 from conceptpath.graph import relations
 from conceptpath.graph.graph import Graph
 from conceptpath.graph.holdout import SCHEME, Split, split_of
-from conceptpath.graph.terms import lemma
 from conceptpath.graph.walk_files import Walk
+from conceptpath.graph.walk_rules import keeps_rules
+from conceptpath.models.embedder import EMBEDDINGS
 
 
 class Decoded(BaseModel):
@@ -38,6 +39,8 @@ class Evaluation(BaseModel):
     """Of the one-hop relation and its direction."""
     network_accuracy: float
     """The same from the fine-tuned network alone, without the generator's role counts."""
+    roles_accuracy: float
+    """The same from the role counts alone, without the network."""
     most_frequent_accuracy: float
     untuned_pairs: int
     untuned_accuracy: float | None
@@ -49,7 +52,7 @@ class Evaluation(BaseModel):
 
 
 def evaluate(
-    generator: PathGenerator, graph: Graph, count: int, untuned_count: int, embeddings: str = baselines.EMBEDDINGS
+    generator: PathGenerator, graph: Graph, count: int, untuned_count: int, embeddings: str = EMBEDDINGS
 ) -> Evaluation:
     if generator.record.training.holdout != SCHEME:
         raise InvalidRequest("This generator may have seen the test pairs. Train one on `walks --holdout`.")
@@ -80,6 +83,7 @@ def evaluate(
         engine=generator.description.engine,
         accuracy=accuracy_of(named, true),
         network_accuracy=accuracy_of(named_alone, true),
+        roles_accuracy=accuracy_of([generator.roles.likeliest(head, tail) for head, _, tail in true], true),
         most_frequent_accuracy=accuracy_of([max(priors, key=priors.__getitem__)] * len(true), true),
         untuned_pairs=len(few),
         untuned_accuracy=accuracy_of(untuned, few) if untuned else None,
@@ -134,11 +138,6 @@ def _judge(graph: Graph, routes: Sequence[Route], pairs: Sequence[Walk]) -> Deco
                 kinds["training" if split_of(ends[0], ends[1])[0] == Split.TRAIN else "held_out"] += 1
         middle = route[2:-1:2]
         arrived.append(len(route) > 1 and route[-1] == tail)
-        lawful.append(
-            arrived[-1]
-            and len({name for name, _ in steps}) == len(steps)
-            and len(set(map(lemma, middle)) - {lemma(route[0]), lemma(tail)}) == len(middle)
-            and all(graph.lookup.exact(name) is not None for name in middle)
-        )
+        lawful.append(arrived[-1] and keeps_rules(route) and all(graph.lookup.exact(m) is not None for m in middle))
     shares = {f"{kind}_hops": kinds[kind] / max(kinds.total(), 1) for kind in ("training", "held_out", "new")}
     return Decoded(arrives=fmean(arrived), keeps_rules=fmean(lawful), **shares)

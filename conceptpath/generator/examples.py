@@ -33,6 +33,8 @@ class Targets(NamedTuple):
     """Whether the tail is within two hops."""
     arrival: int = UNKNOWN
     onward: int = UNKNOWN
+    refuted: int = UNKNOWN
+    """A relation by which the concept does not lead to the tail."""
 
 
 class Batch(NamedTuple):
@@ -62,9 +64,15 @@ class _Tree:
 
 class Examples:
     def __init__(
-        self, walks: Sequence[Walk], spelling: Spelling, batch_size: int, seed: int, learnt: Sequence[int] = ()
+        self,
+        walks: Sequence[Walk],
+        spelling: Spelling,
+        batch_size: int,
+        seed: int,
+        learnt: Sequence[int] = (),
+        mistakes: Sequence[Walk] = (),
     ) -> None:
-        """`learnt` is a vocabulary to keep."""
+        """`learnt` is a vocabulary to keep. `mistakes` are false hops, taught with a walk of the same pair."""
         self._spelling, self._batch_size, self._seed = spelling, batch_size, seed
         # Walks mostly start at rare concepts and end at common ones; questions come either way round.
         turn = random.Random(seed)
@@ -80,6 +88,10 @@ class Examples:
             for hop in range(1, len(walk), 2):
                 self._linked.add(frozenset((walk[hop - 1], walk[hop + 1])))
                 self._donors[hop, walk[hop]].append(walk)
+        self._refuted: defaultdict[tuple[str, str], list[int]] = defaultdict(list)
+        for head, label, tail in (*mistakes, *map(_reversed, mistakes)):
+            if label in spelling.numbers:
+                self._refuted[head, tail].append(spelling.numbers[label])
         self._orders: dict[int, list[int]] = {}
 
     def batch(self, number: int) -> Batch:
@@ -99,7 +111,7 @@ class Examples:
         tree = _Tree()
         prompt = self._spelling.prompt(self._spelt[walk[-1]])
         tree.add(0, prompt, [Targets()] * len(prompt))
-        tree.add(1, *self._branch(walk, splice=None))
+        tree.add(1, *self._branch(walk, None, chance))
         hop = chance.randrange(1, len(walk), 2)
         donor = chance.choice(self._donors.get((hop, walk[hop])) or [walk])
         spliced = donor[:hop] + walk[hop:]
@@ -107,10 +119,10 @@ class Examples:
             frozenset((spliced[hop - 1], spliced[hop + 1])) not in self._linked
             and len(set(spliced[::2])) > len(walk) // 2
         ):
-            tree.add(2, *self._branch(spliced, splice=hop))
+            tree.add(2, *self._branch(spliced, hop, chance))
         return tree
 
-    def _branch(self, walk: Walk, splice: int | None) -> tuple[list[int], list[Targets]]:
+    def _branch(self, walk: Walk, splice: int | None, chance: random.Random) -> tuple[list[int], list[Targets]]:
         """A true walk up to its last hop, or a spliced one up to the concept after its false hop."""
         numbers, last = self._spelling.numbers, len(walk) - 3
         tokens: list[int] = []
@@ -127,6 +139,7 @@ class Examples:
             reaches = splice is None or place > splice
             arrives = reaches and place == last
             by_chance = frozenset((walk[place], walk[-1])) in self._linked
+            refuted = self._refuted.get((walk[place], walk[-1]))
             targets.append(
                 Targets(
                     ends=1 if written else UNKNOWN,
@@ -135,6 +148,7 @@ class Examples:
                     near=UNKNOWN if place > 0 or (reaches and last > 2) else int(reaches or by_chance),
                     arrival=numbers[walk[-2]] if arrives else UNKNOWN,
                     onward=numbers[walk[place + 1]] if splice is None and place < last else UNKNOWN,
+                    refuted=chance.choice(refuted) if refuted else UNKNOWN,
                 )
             )
         return tokens, targets

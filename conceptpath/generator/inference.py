@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 import torch
@@ -19,13 +18,11 @@ from conceptpath.generator.lexicon import AnyConcept, KnownConcepts
 from conceptpath.generator.model import Additions
 from conceptpath.generator.network import BEGIN, Forest, Network, Reading, quantised
 from conceptpath.generator.roles import Roles
-from conceptpath.generator.saved import GeneratorRecord, load_generator
+from conceptpath.generator.saved import GENERATOR, GeneratorRecord
 from conceptpath.generator.spelling import Spelling
 from conceptpath.generator.weights import LAYOUT, Weights
 from conceptpath.models.devices import choose_device, has_bfloat16
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 PRECISIONS = ("auto", "float32", "bfloat16", "int8")
 # Paths decoded at once. Each needs about this many tokens of cache.
 CPU_BATCH, GPU_BATCH, TOKENS_PER_PATH = 128, 2048, 14
@@ -50,7 +47,7 @@ class PathGenerator:
             raise DeviceUnavailable(f"The precision is one of {', '.join(PRECISIONS)}, and int8 needs a CPU.")
         self.record, self._cache = record, cache
         self.vocabulary: list[int] = tensors["additions.vocabulary"].tolist()
-        self._roles = Roles(tensors, record.labels)
+        self.roles = Roles(tensors, record.labels)
         additions = Additions(len(tensors["additions.center"]), len(record.labels), tensors["additions.vocabulary"])
         additions.load_state_dict({name: tensors[f"additions.{name}"] for name in additions.state_dict()})
         weights = self._int8_weights(tensors, additions) if precision == "int8" else self._tuned_weights(tensors)
@@ -74,7 +71,7 @@ class PathGenerator:
     def load(
         cls, path: Path, device: str = "auto", precision: str = "auto", cache: Path | None = None
     ) -> "PathGenerator":
-        return cls(*load_generator(path), device, precision, cache)
+        return cls(*GENERATOR.load(path), device, precision, cache)
 
     def know(self, concepts: Sequence[str]) -> None:
         """Set the concepts that paths may pass through."""
@@ -94,7 +91,7 @@ class PathGenerator:
             return [reading._replace(words=np.empty(0)) for reading in forest.read(nodes)]
 
         readings = self.in_batches(read, pairs)
-        return [self._roles.sharpen(r, *pair) if sharpened else r for r, pair in zip(readings, pairs, strict=True)]
+        return [self.roles.sharpen(r, *pair) if sharpened else r for r, pair in zip(readings, pairs, strict=True)]
 
     def _tuned_weights(self, tensors: dict[str, torch.Tensor]) -> Weights:
         from conceptpath.generator.base_model import tuned_weights
@@ -127,7 +124,7 @@ class PathGenerator:
     def _anything(self) -> AnyConcept:
         return AnyConcept(self.spelling, self.vocabulary)
 
-    def in_batches(
+    def in_batches[Item, Result](
         self, work: Callable[[Sequence[Item], Forest], list[Result]], items: Sequence[Item], paths_each: int = 1
     ) -> list[Result]:
         if not items:
@@ -144,7 +141,7 @@ class PathGenerator:
         searches = []
         for job in jobs:
             lexicon = self._anything if job.new_concepts else self._known
-            decoder = Decoder(self.spelling, self.vocabulary, lexicon, self._roles, self.record.calibration)
+            decoder = Decoder(self.spelling, self.vocabulary, lexicon, self.roles, self.record.calibration)
             searches.append(PairSearch(job, forest, decoder).run())
         outcomes = run_together(forest, searches)
         # Decoding has computed most of these tokens already.

@@ -1,8 +1,5 @@
 """Linear layers in 8-bit integers on ONNX Runtime: twice as fast as float32 on a CPU, at a quarter of the size."""
 
-import conceptpath.base  # noqa: F401  Turns telemetry off, which has to come before ONNX Runtime is imported.
-
-# isort: split
 import numpy as np
 import onnxruntime
 import torch

@@ -3,10 +3,9 @@
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-READY = Path(__file__).with_name("ready") / "adapter.safetensors"
+from conceptpath.graph.candidates import Route as Route
 
-Route = tuple[str, ...]
-"""A path as a walk spells it: concept, relation, concept and so on."""
+READY = Path(__file__).with_name("ready") / "adapter.safetensors"
 
 
 class Job(NamedTuple):
@@ -17,7 +16,6 @@ class Job(NamedTuple):
     max_hops: int = 3
     relations: frozenset[str] | None = None
     new_concepts: bool = False
-    min_confidence: float = 0.0
     vectors: bool = False
     given: tuple[Route, ...] = ()
     """Paths from elsewhere that need vectors too."""
@@ -49,9 +47,3 @@ class Description(NamedTuple):
 
 def cache_folder(home: Path) -> Path:
     return home / "prepared"
-
-
-def file_in_use(home: Path) -> Path:
-    from conceptpath.generator.choice import generator_in_use
-
-    return generator_in_use(home, None).file

@@ -13,7 +13,16 @@ if TYPE_CHECKING:
     from transformers import GPT2Model
 
 # Which concept comes next is mostly chance, so its gradient is noisy and is weighted down.
-LOSS_WEIGHTS = {"word": 0.15, "ends": 0.5, "holds": 1.0, "linked": 1.5, "near": 0.5, "arrival": 1.0, "onward": 0.3}
+LOSS_WEIGHTS = {
+    "word": 0.15,
+    "ends": 0.5,
+    "holds": 1.0,
+    "linked": 1.5,
+    "near": 0.5,
+    "arrival": 1.0,
+    "onward": 0.3,
+    "refuted": 2.0,
+}
 
 
 class Readings(NamedTuple):
@@ -103,8 +112,11 @@ class PathModel(nn.Module):
                     words = functional.embedding(self.additions.vocabulary, self.base.wte.weight)  # (words, width)
                     logits = functional.linear(states[known].float(), words, self.additions.word_bias)  # (known, words)
             else:
-                logits = readings[name][known]  # (known,) or (known, labels)
-            if logits.ndim == 1:
+                logits = readings["arrival" if name == "refuted" else name][known]  # (known,) or (known, labels)
+            if name == "refuted":
+                others = logits.scatter(1, wanted[known, None], -1e4)
+                losses[name] = (logits.logsumexp(1) - others.logsumexp(1)).sum()
+            elif logits.ndim == 1:
                 losses[name] = functional.binary_cross_entropy_with_logits(
                     logits, wanted[known].float(), reduction="sum"
                 )

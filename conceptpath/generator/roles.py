@@ -49,6 +49,7 @@ class Roles:
     def __init__(self, tensors: dict[str, torch.Tensor], labels: Sequence[str]) -> None:
         self._concepts, self._labels, counts = (tensors[f"roles.{n}"].numpy() for n in COLUMNS)
         shares = np.bincount(self._labels, counts, len(labels)) / counts.sum()
+        self._names, self._shares = labels, shares
         self._bonuses = WEIGHT * np.log1p(counts / shares[self._labels])
         self._opposites = np.array([labels.index(reverse(label)) for label in labels])
 
@@ -57,6 +58,11 @@ class Roles:
         own = self._bonus(here)
         arrival, onward = reading.arrival + own + self._bonus(tail)[self._opposites], reading.onward + own
         return reading._replace(arrival=_normalised(arrival), onward=_normalised(onward))
+
+    def likeliest(self, head: str, tail: str) -> str:
+        """The label that the counts alone suggest, by naive Bayes."""
+        evidence = (self._bonus(head) + self._bonus(tail)[self._opposites]) / WEIGHT
+        return self._names[int(np.argmax(evidence + np.log(self._shares + 1e-12)))]
 
     def _bonus(self, name: str) -> NDArray[Any]:
         key = _key(name)

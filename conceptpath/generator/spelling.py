@@ -8,14 +8,16 @@ which relation would lead onwards.
 """
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from conceptpath.graph import relations
+from conceptpath.graph import relations, walk_rules
 
 if TYPE_CHECKING:
-    from tokenizers import Tokenizer
+    from numpy.typing import NDArray
+from tokenizers import Tokenizer
 
 MAX_CONCEPT_TOKENS = 24
 MAX_INTERMEDIATE_TOKENS = 6
@@ -30,7 +32,7 @@ class Spelling:
         self.labels = list(labels)
         self.numbers = {label: number for number, label in enumerate(labels)}
         self.relations = np.array([relations.parse_written(label)[0] for label in labels])
-        self.negative = np.array([relations.is_negative(name) for name in self.relations])
+        self.may_follow = lru_cache(1 << 14)(self._may_follow)
         inverse = np.array([relations.parse_written(label)[1] for label in labels])
         symmetric = np.isin(self.relations, list(relations.SYMMETRIC))
         self.directions = {"both": np.ones_like(inverse), "out": ~inverse | symmetric, "in": inverse | symmetric}
@@ -65,6 +67,11 @@ class Spelling:
 
     def relation(self, label: int) -> int:
         return self.first_label + label
+
+    def _may_follow(self, used: tuple[int, ...], chained: bool) -> NDArray[np.bool_]:
+        """Which labels the rules of a walk leave open after these."""
+        names = [self.relations[label] for label in used]
+        return np.array([walk_rules.may_follow(name, names, chained) for name in self.relations])
 
     def marks_in_words(self) -> list[list[int]]:
         """For each mark, tokens of like meaning, whose embeddings it starts from."""

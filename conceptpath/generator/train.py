@@ -18,7 +18,7 @@ from conceptpath.generator.examples import Examples
 from conceptpath.generator.inference import PathGenerator
 from conceptpath.generator.model import PathModel
 from conceptpath.generator.roles import RoleCounts, count_roles, roles_of
-from conceptpath.generator.saved import GeneratorRecord, Training, load_generator, save_generator
+from conceptpath.generator.saved import GENERATOR, GeneratorRecord, Training
 from conceptpath.generator.spelling import Spelling, reverse
 from conceptpath.graph.walk_files import Walk, read_record, read_walks
 from conceptpath.models import loop
@@ -47,7 +47,11 @@ class Recipe:
 
 
 def prepare(
-    walks: Sequence[Walk], recipe: Recipe, labels: Sequence[str] = (), vocabulary: Sequence[int] = ()
+    walks: Sequence[Walk],
+    recipe: Recipe,
+    labels: Sequence[str] = (),
+    vocabulary: Sequence[int] = (),
+    mistakes: Sequence[Walk] = (),
 ) -> tuple[PathModel, Spelling, Examples, str]:
     """An untrained model, its spelling and batches, and the digest of its base.
 
@@ -58,7 +62,7 @@ def prepare(
     digest = base_digest(base)
     used = {label for walk in walks for label in walk[1::2]}.union(labels)
     spelling = Spelling(tokenizer, base.config.vocab_size, sorted(used | set(map(reverse, used))))
-    examples = Examples(walks, spelling, recipe.batch_size, recipe.seed, vocabulary)
+    examples = Examples(walks, spelling, recipe.batch_size, recipe.seed, vocabulary, mistakes)
     model = PathModel(base, spelling, torch.tensor(examples.vocabulary, dtype=torch.int64))
     if recipe.rank:
         model.add_adapter(recipe.rank)
@@ -113,12 +117,13 @@ def train_generator(
     walks = [walk for file in files for walk in read_walks(file)]
     records = [read_record(file) for file in files]
     splits = {record.holdout if record else None for record in records}
-    if parent := recipe.start and load_generator(recipe.start):
+    if parent := recipe.start and GENERATOR.load(recipe.start):
         recipe = replace(recipe, base=parent[0].base, rank=parent[0].rank)
         splits.add(parent[0].training.holdout)
     holdout = splits.pop() if len(splits) == 1 else None
-    learnt = (parent[0].labels, parent[1]["additions.vocabulary"].tolist()) if parent else ((), ())
-    model, spelling, examples, digest = prepare(walks, recipe, *learnt)
+    labels, vocabulary = (parent[0].labels, parent[1]["additions.vocabulary"].tolist()) if parent else ((), ())
+    mistakes = [mistake for made in records if made for mistake in made.mistakes]
+    model, spelling, examples, digest = prepare(walks, recipe, labels, vocabulary, mistakes)
     if parent:
         check_base(parent[0], digest)
         inherit(model, spelling.labels, *parent)
@@ -155,7 +160,7 @@ def train_generator(
         generator = PathGenerator(record, tensors, str(accelerator.device))
         of_true, of_false = (generator.read_pairs([(pair[0], pair[2]) for pair in pairs]) for pairs in (true, false))
         record.calibration = calibrate(of_true, of_false, record.calibration)
-    save_generator(out, record, tensors)
+    GENERATOR.save(out, record, tensors)
     checkpoint.unlink()
     return record
 

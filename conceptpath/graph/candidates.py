@@ -1,5 +1,6 @@
 """A path as every stage hands it on, from search to serialisation."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -14,11 +15,14 @@ class Hop(NamedTuple):
     inverse: bool
     weight: float | None
     """None if the hop is not on record."""
+    probability: float = 0.0
+    trusted: bool = False
+    """Whether it is one of the user's own assertions."""
 
 
 @dataclass(slots=True)
 class Candidate:
-    source: Literal["static", "generated"]
+    source: Literal["static", "generated", "given"]
     score: float
     """From the search that proposed it. Scores compare only within a source."""
     concepts: list[str]
@@ -34,7 +38,14 @@ class Candidate:
         return tuple(route)
 
 
+def doubles_back(hops: Sequence[Hop]) -> bool:
+    """Whether it goes out and back along one relation, as from a thing to its place to another thing there."""
+    steps = {hop[:2] for hop in hops}
+    return any((relation, not inverse) in steps for relation, inverse in steps)
+
+
 class Found(NamedTuple):
     paths: list[Candidate]
     truncated: bool = False
     exact: bool = True
+    relatedness: float = 0.0

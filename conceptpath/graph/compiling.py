@@ -4,7 +4,7 @@ import pickle
 from contextlib import suppress
 from inspect import getfile
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 from numba.core.caching import FunctionCache
@@ -13,8 +13,6 @@ from numba.core.serialize import dumps
 from conceptpath.base.caches import cached, save_cached
 from conceptpath.base.files import checksum
 from conceptpath.base.hashing import text_hash
-
-Function = TypeVar("Function")
 
 
 class _CheckedCache(FunctionCache):  # type: ignore[misc]
@@ -35,7 +33,7 @@ class _CheckedCache(FunctionCache):  # type: ignore[misc]
         return Path(self.cache_path) / f"{self._py_func.__name__}-{text_hash(made_from):016x}.numba"
 
 
-def compiled(function: Function) -> Function:
+def compiled[Function](function: Function) -> Function:
     """For a function that Python calls. All that it calls in turn has to be in the same file."""
     dispatcher = numba.njit(nogil=True)(function)
     with suppress(RuntimeError):  # No folder can be written, so every process compiles.
@@ -43,7 +41,7 @@ def compiled(function: Function) -> Function:
     return cast(Function, dispatcher)
 
 
-def phase(function: Function) -> Function:
+def phase[Function](function: Function) -> Function:
     """For a function that only compiled ones may call. It cannot allocate, so its arrays need no reference counts."""
     options = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True, "error_model": "numpy"}
     return cast(Function, numba.njit(**options)(function))

@@ -13,14 +13,18 @@ from conceptpath.base.errors import NoGraph
 from conceptpath.base.progress import Advance
 from conceptpath.graph import relations
 from conceptpath.graph.assertions import Ints
+from conceptpath.graph.candidates import Hop
 from conceptpath.graph.holdout import Split, split_of
 from conceptpath.graph.index import build_index, cache_index, cached_index, read_index
 from conceptpath.graph.inflection import bases, is_a
 from conceptpath.graph.lookup import Lookup, Match
+from conceptpath.graph.origins import own_assertions
 from conceptpath.graph.record import GraphRecord
+from conceptpath.graph.soundness import recorded_hop
 from conceptpath.graph.store import Store
 from conceptpath.graph.tables import GraphTables
 from conceptpath.graph.terms import lemma
+from conceptpath.graph.trust import Trust
 from conceptpath.graph.walk_files import Walk
 from conceptpath.graph.walks import BATCH, NOTHING, WalkPlan, sample_walks
 
@@ -37,7 +41,7 @@ def prepare_search(record: GraphRecord, tables: GraphTables, home: Path) -> None
 
     index = build_index(tables.concepts, tables.relations, tables.assertions)
     cache_index(home / CACHE, record.digest, index)
-    PathFinder(index, Lookup(index), record, home / CACHE)
+    PathFinder(index, Lookup(index), record, home / CACHE, Trust(record))
 
 
 class Edge(NamedTuple):
@@ -70,7 +74,21 @@ class Graph:
         # Imported late: loading the compiled search takes longer than most other commands run.
         from conceptpath.graph.paths import PathFinder
 
-        return PathFinder(self.index, self.lookup, self.record, self.cache)
+        return PathFinder(self.index, self.lookup, self.record, self.cache, self.trust)
+
+    @cached_property
+    def trust(self) -> Trust:
+        return Trust(self.record, own_assertions(self.reader, self.record))
+
+    @cached_property
+    def known_relations(self) -> frozenset[str]:
+        """Its own, and ConceptNet's."""
+        return relations.choose(self.relations, None, None)
+
+    def word_of(self, name: str) -> int | str:
+        """The same for all forms of a concept."""
+        concept = self.lookup.exact(name)
+        return name if concept is None else self.index.families.data[concept]
 
     def edges(
         self, forms: Collection[int], allowed: Collection[str], offset: int, limit: int, direction: Direction = "both"
@@ -94,13 +112,18 @@ class Graph:
         places = places[order[np.sort(np.unique(facts[order], return_index=True)[1])]]
         return self._edges_at(places[offset : offset + limit]), len(places)
 
-    def weight(self, here: str, relation: str, inverse: bool, there: str) -> float | None:
-        """The weight of a hop, if it is on record between any forms of the two concepts."""
+    def hop(self, here: str, relation: str, inverse: bool, there: str) -> Hop:
+        """With a weight if it is on record between any forms of the two concepts."""
         source, target = self.lookup.match(here), self.lookup.match(there)
-        if not source or not target:
-            return None
-        edges = (edge for _, edge in self.edges_between(source, target))
-        return next((edge.weight for edge in edges if edge[:2] == (relation, inverse)), None)
+        for form, edge in self.edges_between(source, target) if source and target else ():
+            if edge[:2] == (relation, inverse):
+                label = self.labels.index(relations.written(relation, inverse))
+                start, end = (self.lookup.exact(name) or 0 for name in (form, edge.concept))
+                return recorded_hop(relation, inverse, edge.weight, self.trust.covers(start, label, end))
+        return Hop(relation, inverse, None)
+
+    def weight(self, here: str, relation: str, inverse: bool, there: str) -> float | None:
+        return self.hop(here, relation, inverse, there).weight
 
     def edges_between(self, source: Match, target: Match) -> Iterator[tuple[str, Edge]]:
         """Each edge between any forms of the two, after the form that it leaves. The closest forms come first."""

@@ -8,7 +8,6 @@ import random
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from enum import IntEnum
-from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,7 +15,6 @@ from numpy.typing import NDArray
 from conceptpath.base.hashing import Hashes, mix
 
 SCHEME = "lemma-pairs-1"
-Concept = TypeVar("Concept")
 
 
 class Split(IntEnum):
@@ -32,7 +30,7 @@ def split_of(head_lemmas: Hashes, tail_lemmas: Hashes) -> NDArray[np.uint8]:
     return np.where(bucket <= Split.TEST, bucket, Split.TRAIN).astype(np.uint8)
 
 
-def swap_tails(relations: Sequence[Hashable], tails: Sequence[Concept]) -> list[Concept]:
+def swap_tails[Concept](relations: Sequence[Hashable], tails: Sequence[Concept]) -> list[Concept]:
     """Tails shuffled within each relation: false pairs that no one can spot by their types alone."""
     pools: defaultdict[Hashable, list[Concept]] = defaultdict(list)
     for relation, tail in zip(relations, tails, strict=True):

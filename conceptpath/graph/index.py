@@ -110,7 +110,7 @@ def cached_index(folder: Path, digest: str) -> Index | None:
     if not (file := cached(folder / f"{digest}-{LAYOUT}.arrow")):
         return None
     batch = pa.ipc.open_file(pa.memory_map(str(file))).get_batch(0)
-    return Index(**{name: _mapped(batch[name].values) for name in batch.schema.names})
+    return Index(**{name: mapped(batch[name].values) for name in batch.schema.names})
 
 
 def cache_index(folder: Path, digest: str, index: Index) -> None:
@@ -124,6 +124,6 @@ def cache_index(folder: Path, digest: str, index: Index) -> None:
     save_cached(folder / f"{digest}-{LAYOUT}.arrow", write)
 
 
-def _mapped(values: pa.Array) -> NDArray[Any]:
+def mapped(values: pa.Array) -> NDArray[Any]:
     # Not `to_numpy`, which imports pandas where that is installed.
     return np.from_dlpack(values)

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from conceptpath.graph.assertions import Assertions, Ints
 from conceptpath.graph.attachments import OWN, pack, unpack
+from conceptpath.graph.index import mapped
 from conceptpath.graph.record import GraphRecord
 from conceptpath.graph.relations import standard_name
 from conceptpath.graph.store import Reader
@@ -28,7 +29,7 @@ class Triples(NamedTuple):
 
 def own_assertions(reader: Reader, record: GraphRecord) -> Triples:
     if record.origins:
-        return Triples(*(np.from_dlpack(column.chunk(0)) for column in unpack(reader.attachment(OWN)).columns))
+        return Triples(*(mapped(column.chunk(0)) for column in unpack(reader.attachment(OWN)).columns))
     if record.format > 1 or not (names := own_relations(record)):
         return Triples(*np.empty((3, 0), np.int32))
     rows = reader.run("assertions_of", relations=names)

@@ -1,30 +1,32 @@
-"""Static paths: the rules that a request sets for the search, and a confidence for what it finds."""
+"""Static paths: the rules that a request sets for the search, and the chances of what it finds."""
 
 from collections.abc import Collection
 from functools import lru_cache
-from math import exp, log
+from math import log
 from pathlib import Path
 
 import numpy as np
 import orjson
+from numpy.typing import NDArray
 
 from conceptpath.base.caches import cached, save_cached
-from conceptpath.base.logistic import fit_logistic
+from conceptpath.base.logistic import chance, fit_logistic
 from conceptpath.graph import search as kernel
-from conceptpath.graph.assertions import Floats
-from conceptpath.graph.candidates import Candidate, Found, Hop
+from conceptpath.graph import soundness
+from conceptpath.graph.assertions import Floats, Ints
+from conceptpath.graph.candidates import Candidate, Found
+from conceptpath.graph.compiling import compiled
 from conceptpath.graph.holdout import Split, split_of, swap_tails
 from conceptpath.graph.index import Index
 from conceptpath.graph.lookup import Lookup
 from conceptpath.graph.record import GraphRecord
-from conceptpath.graph.relations import SYMMETRIC, is_negative
+from conceptpath.graph.relations import SYMMETRIC, denies
 from conceptpath.graph.search import CONCEPTS, HOPS, LABELS, SCORE, WEIGHTS
+from conceptpath.graph.trust import Trust
 
 # Relations that say little about how two things belong together count for less inside a chain.
 VAGUE = ("RelatedTo", "HasContext", "DerivedFrom", "EtymologicallyRelatedTo", "EtymologicallyDerivedFrom", "MannerOf")
 VAGUE_TRUST = 0.5
-# These deny as much as Not* does: `hot Antonym cold Causes shivering`.
-CONTRASTS = ("Antonym", "DistinctFrom")
 EDGE_BUDGET = 20_000_000
 
 # Change this with the score or the features, so that stored calibrations are fitted again.
@@ -34,24 +36,25 @@ CALIBRATION_PAIRS = 2000
 PRIOR = (5.6, 0.67, -0.1, -0.22)
 
 
-def denies(relation: str) -> bool:
-    return is_negative(relation) or relation in CONTRASTS
-
-
 def separate(heads: list[int], tails: list[int]) -> tuple[list[int], list[int]]:
     """Forms that both ends share stay only with the end that asked for them."""
     return [heads[0], *(c for c in heads[1:] if c not in tails)], [tails[0], *(c for c in tails[1:] if c not in heads)]
 
 
 class PathFinder:
-    def __init__(self, index: Index, lookup: Lookup, record: GraphRecord, cache: Path) -> None:
+    def __init__(self, index: Index, lookup: Lookup, record: GraphRecord, cache: Path, trust: Trust) -> None:
+        self._trust, self._breadth = (
+            trust,
+            lru_cache(1 << 16)(lambda concept: soundness.breadth(lookup.degree(concept))),
+        )
         self._index, self._lookup, self._record = index, lookup, record
         self._edges = _read_only(index.offsets), _read_only(index.neighbours), _read_only(index.labels)
         self._weights = _read_only(index.weights)
         self._labels = [(name, inverse) for name in record.relations for inverse in (False, True)]
         self._rules = lru_cache(64)(self._build_rules)
         self.coefficients = self._calibration(cache / f"{record.digest}-{len(record.one_hop)}-{CALIBRATION}.json")
-        self._search([0], [1], self._rules(None), 1, 1, 1)  # Loads the compiled code before any request waits.
+        self.opposites = self._rules(None)[:, kernel.OPPOSITE].astype(np.int16)
+        self.find([0], [1], 1, 1)  # Loads the compiled code before any request waits.
 
     def find(
         self,
@@ -67,23 +70,39 @@ class PathFinder:
         if heads[0] == tails[0]:
             return Found([], truncated=False, exact=True)
         rows, exact = self._search(heads, tails, self._rules(allowed, direction), max_hops, limit + 1, budget)
-        name, labels = self._lookup.name, self._labels
-        ends = self._ends(heads, tails)
-        bias, by_strength, by_weakness, by_ends = self.coefficients
-        paths = []
-        confidence = 1.0
-        for row, numbers in zip(rows[:limit].tolist(), rows.astype(np.int64).tolist(), strict=False):
-            if not (hops := numbers[HOPS]):
-                break
-            if hops > 1:
-                strength, weak = _shape(row[SCORE])
-                logit = bias + by_strength * strength + by_weakness * weak + by_ends * ends
-                # Never more than that of a path ranked higher, so that `limit` cannot change `connected`.
-                confidence = min(confidence, round(1 / (1 + exp(-logit)), 4))
-            concepts = list(map(name, numbers[CONCEPTS : CONCEPTS + hops + 1]))
-            steps = [Hop(*labels[numbers[LABELS + hop]], row[WEIGHTS + hop]) for hop in range(hops)]
-            paths.append(Candidate("static", row[SCORE], concepts, steps, confidence))
-        return Found(paths, truncated=bool(rows[limit, HOPS]), exact=exact)
+        ends = self._degree(heads), self._degree(tails)
+        shared = _shared_neighbours(*self._edges[:2], heads[0], tails[0])
+        evidence = soundness.pair_evidence(soundness.pair_features(shared, *ends))
+        found = zip(rows[:limit].tolist(), rows.astype(np.int64).tolist(), strict=False)
+        paths = [self._candidate(row, numbers, evidence) for row, numbers in found if numbers[HOPS]]
+        return Found(paths, bool(rows[limit, HOPS]), exact, self._relatedness(paths[0], ends) if paths else 0.0)
+
+    def chainable(self, allowed: frozenset[str] | None, direction: str) -> NDArray[np.bool_]:
+        """Which labels may be a hop of a chain, and deny nothing."""
+        rules = self._rules(allowed, direction)
+        return (rules[:, kernel.TRUST] > 0) & (rules[:, kernel.NEGATIVE] == 0)  # type: ignore[no-any-return]
+
+    def shared_neighbours(self, head: int, tail: int) -> int:
+        return _shared_neighbours(*self._edges[:2], head, tail)
+
+    def _candidate(self, row: list[float], numbers: list[int], evidence: float) -> Candidate:
+        concepts, trust = numbers[CONCEPTS : CONCEPTS + numbers[HOPS] + 1], self._trust
+        hops = [
+            soundness.recorded_hop(
+                *self._labels[label],
+                row[WEIGHTS + at],
+                trust.any and trust.covers(concepts[at], label, concepts[at + 1]),
+            )
+            for at, label in enumerate(numbers[LABELS : LABELS + numbers[HOPS]])
+        ]
+        confidence = hops[0].probability
+        if len(hops) > 1:
+            confidence = soundness.chain_confidence(hops, sum(map(self._breadth, concepts[1:-1])), evidence)
+        return Candidate("static", row[SCORE], list(map(self._lookup.name, concepts)), hops, confidence)
+
+    def _relatedness(self, best: Candidate, ends: tuple[int, int]) -> float:
+        """Whether the pair belongs together, whatever the path says of how."""
+        return 1.0 if len(best.hops) == 1 else round(chance(self.coefficients, _features(best.score, *ends)), 4)
 
     def held_out_features(self, split: Split) -> tuple[list[list[float] | None], list[list[float] | None]]:
         """The best chain's features for the split's pairs, edge hidden, and for them with tails swapped."""
@@ -102,7 +121,7 @@ class PathFinder:
         def features(head: int, tail: int) -> list[float] | None:
             ends = self._lookup.forms(head), self._lookup.forms(tail)
             [row], _ = self._search(*ends, chains_only, 3, 1, EDGE_BUDGET)
-            return [1.0, *_shape(row[SCORE]), self._ends(*ends)] if row[HOPS] else None
+            return _features(row[SCORE], *map(self._degree, ends)) if row[HOPS] else None
 
         swapped = zip(heads, swap_tails(labels, tails), strict=True)
         true = [features(*pair) for pair in zip(heads, tails, strict=True)]
@@ -125,9 +144,8 @@ class PathFinder:
             *self._edges, self._weights, rules, np.array(heads), np.array(tails), max_hops, limit, budget
         )
 
-    def _ends(self, heads: list[int], tails: list[int]) -> float:
-        """Well-connected ends are joined by some chain whether or not they belong together."""
-        return log(sum(map(self._lookup.degree, heads)) * sum(map(self._lookup.degree, tails)))
+    def _degree(self, forms: list[int]) -> int:
+        return sum(map(self._lookup.degree, forms))
 
     def _build_rules(self, allowed: Collection[str] | None, direction: str = "both") -> Floats:
         rules = np.zeros((len(self._labels), 4))
@@ -141,10 +159,21 @@ class PathFinder:
         return rules
 
 
-def _shape(score: float) -> tuple[float, bool]:
-    """The logarithm of a chain's score before any penalty, and whether its shape is weak."""
+def _features(score: float, head_degree: int, tail_degree: int) -> list[float]:
+    """Of a pair and its best chain. Well-connected ends are joined by one whether or not they belong together."""
     weak = score <= 0
-    return log(max(score + weak, 1e-15)), weak
+    return [1.0, log(max(score + weak, 1e-15)), weak, log(head_degree * tail_degree)]
+
+
+@compiled
+def _shared_neighbours(offsets: Ints, neighbours: Ints, one: int, other: int) -> int:
+    here, there, count, last = offsets[one], offsets[other], 0, -1
+    while here < offsets[one + 1] and there < offsets[other + 1]:
+        lower = min(neighbours[here], neighbours[there])
+        if neighbours[here] == neighbours[there] and lower != last:
+            count, last = count + 1, lower
+        here, there = here + (neighbours[here] == lower), there + (neighbours[there] == lower)
+    return count
 
 
 def _read_only(array: np.ndarray) -> np.ndarray:

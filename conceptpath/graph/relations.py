@@ -64,6 +64,11 @@ def is_negative(name: str) -> bool:
     return re.match(r"(Not|not)[A-Z_]|NOT_", name) is not None
 
 
+def denies(name: str) -> bool:
+    """Contrasts deny as much as Not* does: `hot Antonym cold Causes shivering`."""
+    return is_negative(name) or name in ("Antonym", "DistinctFrom")
+
+
 def key(name: str) -> str:
     """The same for every spelling of a relation: `/r/AtLocation`, `at location`, `AT_LOCATION`."""
     return re.sub(r"^/r/|/$|(?<=.)[\s_-]", "", name.strip()).casefold()

@@ -48,6 +48,8 @@ class WalkRecord(BaseModel):
     """The name of the split, if its calibration and test pairs were left out."""
     calibration: list[Walk] = []
     test: list[Walk] = []
+    mistakes: list[Walk] = []
+    """Single hops that a generator guessed, and that are false."""
 
 
 def record_path(path: Path) -> Path:

@@ -12,13 +12,14 @@ from transformers import AutoModelForSequenceClassification, AutoTokenizer
 from conceptpath.base.errors import ModelUnavailable, first_line
 from conceptpath.base.progress import Advance
 from conceptpath.models.batches import chunks_by_length
-from conceptpath.models.deberta import use_near_attention
+from conceptpath.models.deberta import NearAttention, use_near_attention
 from conceptpath.models.devices import choose_device, has_bfloat16
 from conceptpath.models.labels import LABELS, rows_for_labels
+from conceptpath.models.packing import pack_linears
 from conceptpath.models.pretrained import load_pretrained
 from conceptpath.models.tokens import Joiner, Tokens
 
-RANK = 16
+RANK, SCALE = 16, 2
 # In tokens: what one more pass through the model costs, and the most that a pass takes.
 CPU_CHUNKS, GPU_CHUNKS = (60, 2048), (4000, 32768)
 # These compute a layer's attention and then its feed-forward part, token by token, and read the first token.
@@ -90,10 +91,14 @@ class Encoder(nn.Module):
         # An adapter has too few weights to need dropout, whose random numbers are slow on a CPU.
         return super().train(mode and self._full)
 
-    def begin_tuning(self) -> None:
-        """Tune an adapter on the upper two thirds of the layers, or with `full` every weight but the embeddings."""
+    def begin_tuning(self, head: bool = True) -> None:
+        """Tune an adapter on the upper two thirds of the layers, or with `full` every weight but the embeddings.
+
+        Without `head`, the classifier's own layers before the last stay as they are.
+        """
         body = f"{self.model.base_model_prefix}."
         own = [(n, value) for n, value in self.model.named_parameters() if n in self._fresh or not n.startswith(body)]
+        own = own if head else []
         if self._full:
             own = [(n, value) for n, value in self.model.named_parameters() if "embeddings" not in n]
         else:
@@ -102,7 +107,9 @@ class Encoder(nn.Module):
             linear = (name for name, module in self.model.named_modules() if isinstance(module, nn.Linear))
             depths = {name: int(found[1]) for name in linear if (found := re.search(r"\.(\d+)\.", name))}
             upper = [name for name, depth in depths.items() if depth >= (max(depths.values()) + 1) // 3]
-            adapters = LoraModel(self.model, LoraConfig(r=RANK, lora_alpha=2 * RANK, target_modules=upper), "default")
+            adapters = LoraModel(
+                self.model, LoraConfig(r=RANK, lora_alpha=SCALE * RANK, target_modules=upper), "default"
+            )
             # Kept out of the module tree, where it would list every weight twice.
             object.__setattr__(self, "_adapters", adapters)
             own += [(name, value) for name, value in self.model.named_parameters() if "lora_" in name]
@@ -119,6 +126,26 @@ class Encoder(nn.Module):
             self._adapters.merge_and_unload()
             self._adapters = None
         self.requires_grad_(False).to(self._dtype).eval().labels.float()
+
+    @torch.no_grad()
+    def merge_adapter(self, tuned: dict[str, Tensor]) -> None:
+        """Take on the parameters that tuning an adapter changed, with no need of peft."""
+        own = dict(self.named_parameters())
+        for name, value in tuned.items():
+            layer, is_down, _ = name.partition(".lora_A.")
+            if is_down:
+                down, up = (part.to(self.device).float() for part in (value, tuned[name.replace("lora_A", "lora_B")]))
+                weight = own[f"{layer}.weight"]  # (outputs, inputs)
+                weight.copy_(weight.float().addmm(up, down, alpha=SCALE))
+            elif ".lora_B." not in name:
+                own[name].copy_(value)
+
+    def freeze(self) -> None:
+        """Faster on short inputs, at the price of never being tuned or saved again."""
+        pack_linears(self.model)
+        for module in self.model.modules():
+            if isinstance(module, NearAttention):
+                module.fixed = {}
 
     def save(self, folder: Path) -> None:
         """As an entailment checkpoint that `transformers` loads by itself."""

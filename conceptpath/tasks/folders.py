@@ -15,9 +15,9 @@ from safetensors.torch import load_file, save_file
 from conceptpath.base.errors import BadFile, check_format, first_line
 from conceptpath.base.files import checksum, sync
 from conceptpath.models.checkpoints import Position
-from conceptpath.tasks.recipe import Recipe
+from conceptpath.models.recipe import Recipe
+from conceptpath.models.tuning import TaskModel, Tuning
 from conceptpath.tasks.records import FORMAT, RECORD, ModelRecord
-from conceptpath.tasks.tuning import TaskModel, Tuning
 
 OWN_WEIGHTS, CURVE = "task.safetensors", "curve.png"
 
@@ -71,6 +71,7 @@ def _save_model(
         (scratch / RECORD).write_text(record.model_dump_json(indent=2), "utf-8")
         for name in (RECORD, *files):
             sync(scratch / name)
+            (scratch / name).chmod(0o644)
         folder.mkdir(exist_ok=True)
         for name in (RECORD, *files):
             os.replace(scratch / name, folder / name)

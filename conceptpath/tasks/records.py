@@ -22,8 +22,18 @@ class ModelRecord(BaseModel):
 
 def own_files(folder: Path) -> list[Path] | None:
     """The files that make up the model, if the folder holds one."""
+    record = _record_in(folder)
+    return [folder / name for name in (RECORD, *record.files)] if record else None
+
+
+def generator_needed(folder: Path) -> str | None:
+    """The digest of the generator whose vectors a QA model reads, if it reads any."""
+    record = _record_in(folder)
+    return record.settings.get("generator") if record else None
+
+
+def _record_in(folder: Path) -> ModelRecord | None:
     try:
-        record = ModelRecord.model_validate_json((folder / RECORD).read_bytes())
+        return ModelRecord.model_validate_json((folder / RECORD).read_bytes())
     except (OSError, ValueError):
         return None
-    return [folder / name for name in (RECORD, *record.files)]

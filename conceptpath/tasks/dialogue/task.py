@@ -10,12 +10,12 @@ from conceptpath.client.tasks import Entailment, Window
 from conceptpath.models.folds import families
 from conceptpath.models.labels import ENTAILMENT
 from conceptpath.models.tokens import Joiner, Tokens
+from conceptpath.tasks.defaults import DEFAULT_SPEAKERS
 from conceptpath.tasks.dialogue.acts import Form, introduction
 from conceptpath.tasks.dialogue.reader import Dialogue
 from conceptpath.tasks.dialogue.speakers import Style, represent
 from conceptpath.tasks.entailment.model import Entailer, Example
 from conceptpath.tasks.entailment.task import Task
-from conceptpath.tasks.recipe import DEFAULT_SPEAKERS
 
 # A shorter turn, such as "Uh-huh.", may be in any conversation.
 TELLING_TURN = 30

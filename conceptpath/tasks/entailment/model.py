@@ -11,7 +11,7 @@ from conceptpath.base.progress import Advance
 from conceptpath.models.encoder import Encoder
 from conceptpath.models.labels import LABELS
 from conceptpath.models.tokens import Tokens
-from conceptpath.tasks.tuning import TaskModel
+from conceptpath.models.tuning import TaskModel
 
 
 class Example(NamedTuple):

@@ -14,9 +14,9 @@ from conceptpath.base.errors import InvalidRequest
 from conceptpath.models.encoder import Encoder
 from conceptpath.models.loop import Score
 from conceptpath.models.tokens import Joiner, Tokens
+from conceptpath.models.tuning import TaskModel, Tuning, split_for_training
 from conceptpath.tasks.entailment.corpora import Pair, read_pairs
 from conceptpath.tasks.folders import check_destination, finish_run
-from conceptpath.tasks.tuning import TaskModel, Tuning, split_for_training
 
 SET_ASIDE = 0.05
 

@@ -9,24 +9,27 @@ import orjson
 
 from conceptpath.base.files import replacing
 from conceptpath.base.progress import progress
+from conceptpath.client.tasks import Verdict
 from conceptpath.models.checkpoints import Position
 from conceptpath.models.folds import grouped_folds
 from conceptpath.models.loop import Score
+from conceptpath.models.tuning import Tuning, split_for_training
 from conceptpath.tasks.entailment.model import Entailer
-from conceptpath.tasks.entailment.task import Item, Result, Task
+from conceptpath.tasks.entailment.task import Labelled, Task
 from conceptpath.tasks.folders import check_destination, finish_run
-from conceptpath.tasks.tuning import Tuning, split_for_training
 
 SET_ASIDE = 0.1
 
 
-def train(tuning: Tuning, task: Task[Item, Result], items: Sequence[Item], out: Path) -> None:
+def train[Item: Labelled, Result: Verdict](
+    tuning: Tuning, task: Task[Item, Result], items: Sequence[Item], out: Path
+) -> None:
     check_destination(out)
     model, at = _tuned(tuning, task, items, task.groups(items))
     finish_run(tuning, out, task.name, model, at, task)
 
 
-def cross_validate(
+def cross_validate[Item: Labelled, Result: Verdict](
     tuning: Tuning, task: Task[Item, Result], items: Sequence[Item], folds: int, untuned: bool
 ) -> dict[str, Any]:
     """Accuracy is the mean over folds. The other figures are of the pooled out-of-fold verdicts."""
@@ -44,12 +47,16 @@ def cross_validate(
     return {"accuracy": fmean(accuracies), "accuracy_std": stdev(accuracies), "folds": accuracies, **pooled}
 
 
-def judge(task: Task[Item, Result], model: Entailer, items: Sequence[Item]) -> list[Result]:
+def judge[Item: Labelled, Result: Verdict](
+    task: Task[Item, Result], model: Entailer, items: Sequence[Item]
+) -> list[Result]:
     with progress("Scoring", 1) as advance:
         return task.judge(model, items, advance)
 
 
-def metrics(task: Task[Item, Result], items: Sequence[Item], verdicts: Sequence[Result]) -> dict[str, Any]:
+def metrics[Item: Labelled, Result: Verdict](
+    task: Task[Item, Result], items: Sequence[Item], verdicts: Sequence[Result]
+) -> dict[str, Any]:
     by_label: dict[bool | None, list[bool]] = {}
     for item, verdict in zip(items, verdicts, strict=True):
         by_label.setdefault(item.label, []).append(verdict.label == item.label)
@@ -62,13 +69,15 @@ def metrics(task: Task[Item, Result], items: Sequence[Item], verdicts: Sequence[
     }
 
 
-def write_predictions(path: Path, items: Sequence[Item], verdicts: Sequence[Result]) -> None:
+def write_predictions[Item: Labelled, Result: Verdict](
+    path: Path, items: Sequence[Item], verdicts: Sequence[Result]
+) -> None:
     records = [{"id": i.id, "label": int(v.label), **v.model_dump()} for i, v in zip(items, verdicts, strict=True)]
     with replacing(path) as scratch:
         scratch.write_bytes(orjson.dumps(records, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE))
 
 
-def _tuned(
+def _tuned[Item: Labelled, Result: Verdict](
     tuning: Tuning, task: Task[Item, Result], items: Sequence[Item], groups: Sequence[str]
 ) -> tuple[Entailer, Position]:
     learnt, aside = split_for_training(items, groups, tuning.recipe.fraction, SET_ASIDE)

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from pathlib import Path
-from typing import ClassVar, Generic, Protocol, Self, TypeVar
+from typing import ClassVar, Protocol, Self
 
 from pydantic import BaseModel
 
@@ -22,11 +22,7 @@ class Labelled(Protocol):
     def label(self) -> bool | None: ...
 
 
-Item = TypeVar("Item", bound=Labelled)
-Result = TypeVar("Result", bound=Verdict)
-
-
-class Task(BaseModel, ABC, Generic[Item, Result]):
+class Task[Item: Labelled, Result: Verdict](BaseModel, ABC):
     """Its fields are the settings that a model is saved with."""
 
     name: ClassVar[str]

@@ -4,15 +4,12 @@ import sqlite3
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
 from pathlib import Path
-from typing import TypeVar
 
 import orjson
 
 from conceptpath.base.caches import discard, prune
 from conceptpath.base.errors import BadFile, first_line
 from conceptpath.base.hashing import text_hash
-
-Result = TypeVar("Result")
 
 # Failures of the machine. Any other is put down to the file.
 NOT_DAMAGE = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED, sqlite3.SQLITE_FULL, sqlite3.SQLITE_NOMEM)
@@ -39,7 +36,7 @@ class Cache:
     def _checksum(self, key: str, value: str) -> int:
         return text_hash(f"{self._made_from} {key} {value}") >> 1  # SQLite's integers are signed.
 
-    def _run(self, work: Callable[[sqlite3.Connection], Result], afresh: bool = False) -> Result:
+    def _run[Result](self, work: Callable[[sqlite3.Connection], Result], afresh: bool = False) -> Result:
         if self._file:
             self._file.parent.mkdir(parents=True, exist_ok=True)
         try:

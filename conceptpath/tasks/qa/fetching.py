@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import orjson
 from pydantic import BaseModel
@@ -25,21 +25,20 @@ from conceptpath.client.requests import PathKeywords
 from conceptpath.tasks.qa.cache import Cache
 from conceptpath.tasks.qa.settings import PATH_SOURCES
 
-LAYOUT = 1
+LAYOUT = 2
 ATTEMPTS = 7
 BATCH = {"evidence": 500, "static": 4000, "generated": 1000}
+# Each search's own best path, unjudged: that is what saved models were trained on.
 OPTIONS: dict[str, PathKeywords] = {
-    "static": {"source": "static", "limit": 1},
-    "generated": {"source": "generated", "limit": 1, "vectors": True},
+    "static": {"source": "static", "limit": 1, "order": "score"},
+    "generated": {"source": "generated", "limit": 1, "vectors": True, "order": "score"},
 }
 PASSING = (ServiceUnreachable, StoreUnavailable, QueueFull, GeneratorUnavailable)
-
-Result = TypeVar("Result")
 
 
 class FoundPath(NamedTuple):
     text: str
-    confidence: float
+    relatedness: float
     in_graph: bool
     steps: list[str]
     vector: str | None
@@ -88,7 +87,9 @@ class Fetcher:
             if stats.generator.state != "ready":
                 raise GeneratorUnavailable(f"Generated paths are needed. {stats.generator.reason}")
             if generator not in (None, stats.generator.weights):
-                raise GeneratorUnavailable("The model was trained with another generator. Serve that one.")
+                raise GeneratorUnavailable(
+                    "The model was trained with another generator. Serve that one, or the model with --qa-model."
+                )
         return stats
 
     def _fetch(self, questions: Sequence[Question], sources: Sequence[str], stats: Stats) -> Fetched:
@@ -146,7 +147,9 @@ class Fetcher:
             elif result.paths:
                 path = result.paths[0]
                 steps = [_step(place, hop) for place, hop in enumerate(path.hops)]
-                answers.append(_key(path.text, path.confidence, all(h.in_graph for h in path.hops), steps, path.vector))
+                answers.append(
+                    _key(path.text, result.relatedness, all(h.in_graph for h in path.hops), steps, path.vector)
+                )
                 continue
             answers.append("")
         # A failure does not say which graph lacked the concept.
@@ -154,7 +157,7 @@ class Fetcher:
             raise _Changed
         return answers
 
-    def _patiently(self, call: Callable[..., Result], *arguments: object) -> Result:
+    def _patiently[Result](self, call: Callable[..., Result], *arguments: object) -> Result:
         if not (report := self._report):
             return call(*arguments)
         retrying = Retrying(

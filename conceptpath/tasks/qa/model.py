@@ -15,13 +15,13 @@ from conceptpath.client.tasks import Answer, PooledPath, ScoredChoice
 from conceptpath.models.encoder import Encoder
 from conceptpath.models.labels import CONTRADICTION, ENTAILMENT
 from conceptpath.models.tokens import Tokens
+from conceptpath.models.tuning import TaskModel
 from conceptpath.tasks.folders import load_own_weights, read_record
 from conceptpath.tasks.qa.explanations import Explainer
 from conceptpath.tasks.qa.fetching import ChoiceFacts
 from conceptpath.tasks.qa.inputs import choice_tokens
 from conceptpath.tasks.qa.pooling import GeneratedPool, StaticPool
 from conceptpath.tasks.qa.settings import QaSettings
-from conceptpath.tasks.tuning import TaskModel
 
 EXPLANATION_WEIGHT = 0.1
 QUESTIONS_AT_ONCE = 256

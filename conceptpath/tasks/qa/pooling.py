@@ -49,7 +49,7 @@ class StaticPool(PathPool):
     def vectors(self, paths: Sequence[tuple[int, FoundPath]]) -> Tensor:
         features = np.zeros((len(paths), self.project.in_features), np.float32)
         for row, (slot, path) in zip(features, paths, strict=True):
-            row[:3] = path.confidence, slot == 0, len(path.steps) == 1
+            row[:3] = path.relatedness, slot == 0, len(path.steps) == 1
             row[[self._places[step] for step in path.steps if step in self._places]] = 1
         return torch.from_numpy(STATIC_SCALE * features).to(self.score.weight.device)
 

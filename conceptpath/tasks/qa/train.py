@@ -7,6 +7,7 @@ from typing import Any
 
 from conceptpath.base.questions import read_questions
 from conceptpath.models.loop import Score
+from conceptpath.models.tuning import Tuning, split_for_training
 from conceptpath.tasks.folders import check_destination, finish_run
 from conceptpath.tasks.qa.explanations import Explainer, read_explanations
 from conceptpath.tasks.qa.fetching import Fetcher
@@ -15,7 +16,6 @@ from conceptpath.tasks.qa.pooling import GeneratedPool, vector_width
 from conceptpath.tasks.qa.results import are_right
 from conceptpath.tasks.qa.settings import QaSettings
 from conceptpath.tasks.statistics import accuracy_of
-from conceptpath.tasks.tuning import Tuning, split_for_training
 
 SET_ASIDE = 0.05
 VECTOR_SAMPLE = 20_000

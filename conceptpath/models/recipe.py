@@ -1,11 +1,8 @@
-"""How a task's model is tuned. Nothing here needs PyTorch."""
+"""How an encoder is tuned. Nothing here needs PyTorch."""
 
 from dataclasses import dataclass
-from typing import Final
 
 DEFAULT_ENCODER = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
-DEFAULT_KNOWLEDGE = "triple"
-DEFAULT_SPEAKERS: Final = "tags"
 
 
 @dataclass(frozen=True)
@@ -19,6 +16,3 @@ class Recipe:
     fraction: float = 1.0
     """Of the training file."""
     device: str = "auto"
-
-
-STORY_RECIPE = Recipe(batch_size=16)

@@ -1,10 +1,10 @@
-"""Tuning a task's model with the shared loop."""
+"""Tuning an encoder with the shared loop."""
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 from math import ceil
 from pathlib import Path
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol
 
 from accelerate.utils import set_seed
 from torch import nn
@@ -16,13 +16,11 @@ from conceptpath.models.batches import Epochs
 from conceptpath.models.checkpoints import Position, trained_parameters
 from conceptpath.models.encoder import Encoder
 from conceptpath.models.folds import sample_groups
-from conceptpath.tasks.recipe import Recipe
+from conceptpath.models.recipe import Recipe
 
 ADAPTER_RATE, FULL_RATE, HEAD_RATE = 5e-4, 3e-5, 1e-3
 CHECKS_PER_EPOCH = 2
 MOST_SET_ASIDE = 300
-
-Item = TypeVar("Item")
 
 
 class Example(Protocol):
@@ -35,8 +33,14 @@ class TaskModel(nn.Module):
 
     encoder: Encoder
 
+    def begin_tuning(self) -> None:
+        self.encoder.begin_tuning()
 
-def split_for_training(
+    def end_tuning(self) -> None:
+        self.encoder.end_tuning()
+
+
+def split_for_training[Item](
     items: Sequence[Item], groups: Sequence[Hashable], fraction: float, aside: float
 ) -> tuple[list[Item], list[Item]]:
     """`fraction` of the items, split into those to learn from and those set aside to choose a checkpoint on."""
@@ -72,7 +76,7 @@ class Tuning:
         weights = [value.flatten()[:8].tolist() for value in model.encoder.parameters()]
         run = text_hash(f"{replace(recipe, device='')} {processes} {weights} {identity} {examples}")
         self._files.append(checkpoint := self._checkpoints / f"task-{run:016x}.safetensors")
-        model.encoder.begin_tuning()
+        model.begin_tuning()
         epochs = Epochs([example.length for example in examples], recipe.batch_size, recipe.seed)
         steps = epochs.batches / processes
         at = loop.train(
@@ -89,7 +93,7 @@ class Tuning:
             raise ModelUnavailable("Training diverged, so nothing was saved. Use a lower --learning-rate.")
         self._accelerator.unwrap_model(model, keep_fp32_wrapper=False).eval()
         self._accelerator.free_memory()
-        model.encoder.end_tuning()
+        model.end_tuning()
         return at
 
     def forget(self) -> None:

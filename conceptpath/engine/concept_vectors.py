@@ -1,0 +1,44 @@
+"""A vector for each well-connected concept of a graph. They are made once, and then mapped from the cache."""
+
+from collections.abc import Callable, Sequence
+from io import BytesIO
+
+import numpy as np
+from numpy.typing import NDArray
+
+from conceptpath.base.caches import cached, save_cached
+from conceptpath.graph.assertions import Ints
+from conceptpath.graph.graph import Graph
+
+# This bounds the first request's wait. A concept with fewer edges is seldom an everyday one.
+MOST = 50_000
+LAYOUT = 1
+
+
+class ConceptVectors:
+    def __init__(self, graph: Graph, embed: Callable[[Sequence[str]], NDArray[np.float32]]) -> None:
+        self._lookup, self._embed = graph.lookup, embed
+        concepts = np.sort(np.argsort(-graph.index.degrees, kind="stable")[:MOST])
+        self._rows = np.full(graph.record.concepts, -1, np.int32)
+        self._rows[concepts] = np.arange(len(concepts))
+        entry = graph.cache / f"{graph.record.digest}-vectors-{LAYOUT}.npy"
+        if file := cached(entry):
+            self._vectors = np.load(file, mmap_mode="r")  # (concepts, width)
+            return
+        self._vectors = embed(graph.lookup.names.take(concepts).to_pylist()).astype(np.float16)
+        np.save(saved := BytesIO(), self._vectors)
+        save_cached(entry, lambda path: path.write_bytes(saved.getbuffer()))
+
+    def of(self, texts: Sequence[str]) -> NDArray[np.float32]:
+        """(texts, width). Only what has no vector yet is embedded."""
+        concepts = map(self._lookup.exact, texts)
+        rows = np.array([-1 if concept is None else self._rows[concept] for concept in concepts], np.int32)
+        vectors: NDArray[np.float32] = self._vectors[rows].astype(np.float32)
+        if len(missing := np.flatnonzero(rows < 0)):
+            vectors[missing] = self._embed([texts[at] for at in missing.tolist()])
+        return vectors
+
+    def likeness(self, concepts: Ints, vector: NDArray[np.float32]) -> NDArray[np.float32]:
+        """Each concept's product with `vector`, or minus infinity if it has no vector."""
+        rows = self._rows[concepts]
+        return np.where(rows >= 0, self._vectors[rows].astype(np.float32) @ vector, np.float32(-np.inf))

@@ -1,0 +1,22 @@
+"""Which models an engine answers with, and where they run."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+
+class ModelFolders(NamedTuple):
+    qa: Path | None = None
+    dialogue: Path | None = None
+    story: Path | None = None
+
+
+class Setup(NamedTuple):
+    static: bool = False
+    """No generator or judge, and no task model that is not named."""
+    generator: Path | None = None
+    judge: Path | None = None
+    device: str = "auto"
+    precision: str = "auto"
+    tasks: ModelFolders = ModelFolders()
+    own_process: bool = False
+    """Whether the generator and judge get a process, and load at once. That needs a program with a main guard."""
