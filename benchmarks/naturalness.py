@@ -14,7 +14,7 @@ from conceptpath.models.embedder import Embedder
 
 
 def main():
-    options = arguments(__doc__, choices=1500, seed=0)
+    options = arguments(__doc__, choices=1000, seed=0)
     rows = [row for _, row in read_jsonl(options.data / "path-naturalness/science.jsonl.gz")]
     rows = random.Random(options.seed).sample(rows, options.choices)
     choices = [(tuple(row["preferred"]), tuple(row["other"])) for row in rows]

@@ -9,9 +9,8 @@ from statistics import fmean
 import conceptpath
 from benchmarks.harness import arguments, loaded_place, show
 from conceptpath.base.logistic import area_under_curve
-from conceptpath.graph import relations
 from conceptpath.judge import yardstick
-from conceptpath.judge.evaluation import reliability, separation
+from conceptpath.judge.evaluation import measured, reliability, separation
 
 SETTINGS = {
     "default": {},
@@ -23,8 +22,7 @@ GROUPS = ("related", "newer"), ("newer",), ("unrelated",), ("drawn unrelated",)
 
 
 def route_of(path):
-    labels = [relations.written(hop.relation, hop.inverse) for hop in path.hops]
-    return (path.concepts[0], *(cell for step in zip(labels, path.concepts[1:], strict=True) for cell in step))
+    return tuple(path.as_walk())
 
 
 def share(truths):
@@ -84,6 +82,9 @@ def main():
         for name, chosen in SETTINGS.items():
             answers = engine.paths_batch([pair[:2] for pair in pairs], **chosen)
             curves[name] = report(name, pairs, answers, verdicts)
+            if not chosen:
+                first = {(path.pair, path.route): path.first_verdict for path in labelled}
+                report("default, by the first reading alone", pairs, answers, first)
             shown = {
                 (pair, route_of(path))
                 for pair, a in zip(pairs, answers, strict=True)
@@ -91,10 +92,16 @@ def main():
             }
             show("paths with no label", len(shown - verdicts.keys()))
             missing |= shown - verdicts.keys()
-        if options.plot:
-            checked = zip(engine.check(path.route for path in labelled), labelled, strict=True)
-            every = [(result.confidence, path.verdict == "sound") for result, path in checked]
-            draw({"every candidate, judged": every} | {name: curves[name] for name in list(SETTINGS)[:2]}, options.plot)
+        candidates = [path.candidate() for path in labelled]
+        for path, result in zip(candidates, engine.check(path.route for path in labelled), strict=True):
+            path.confidence = result.confidence
+            path.hops = [hop._replace(probability=r.probability) for hop, r in zip(path.hops, result.hops, strict=True)]
+    print("\nevery labelled candidate")
+    for name, figures in measured(labelled, candidates):
+        show(name, figures)
+    if options.plot:
+        every = [(path.confidence, label.verdict == "sound") for path, label in zip(candidates, labelled, strict=True)]
+        draw({"every candidate, judged": every} | {name: curves[name] for name in list(SETTINGS)[:2]}, options.plot)
     if options.unlabelled:
         Path(options.unlabelled).write_text(
             "".join("\t".join((*pair, *route)) + "\n" for pair, route in sorted(missing))

@@ -63,7 +63,7 @@ def _fetch(url: str, file: Path) -> None:
     with httpx2.stream("GET", url, headers=headers, follow_redirects=True, timeout=30) as response:
         if response.status_code == httpx2.codes.NOT_MODIFIED:
             return None
-        if response.status_code == httpx2.codes.REQUESTED_RANGE_NOT_SATISFIABLE and "Range" in headers:
+        if response.status_code == httpx2.codes.RANGE_NOT_SATISFIABLE and "Range" in headers:
             partial.unlink()
             return _fetch(url, file)
         response.raise_for_status()

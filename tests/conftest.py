@@ -14,6 +14,9 @@ def pytest_configure():
     for name in list(os.environ):
         if name.startswith("CONCEPTPATH_") and not name.startswith("CONCEPTPATH_TEST_"):
             del os.environ[name]
+    # Workers that each took every core would wait on one another's threads.
+    if workers := os.environ.get("PYTEST_XDIST_WORKER_COUNT"):
+        os.environ.setdefault("OMP_NUM_THREADS", str(max((os.cpu_count() or 1) // int(workers), 1)))
 
 
 @pytest.fixture(scope="session")

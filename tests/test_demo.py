@@ -17,7 +17,12 @@ from tests.graphs import dump_row
 from tests.places import served_folder
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", ROOT / "conceptpath/generator/ready/README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [
+    ROOT / "README.md",
+    ROOT / "CHANGELOG.md",
+    *sorted(ROOT.glob("conceptpath/*/*/README.md")),
+    *sorted(ROOT.glob("docs/*.md")),
+]
 
 
 def demo(place):

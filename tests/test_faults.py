@@ -18,8 +18,9 @@ import pytest
 
 from conceptpath.base.errors import GraphReplaced
 from conceptpath.client import Client
+from conceptpath.client.requests import ConceptQuery
+from conceptpath.engine.graph_answers import describe
 from conceptpath.engine.live_graph import LiveGraph
-from tests.engines import static_engine
 from tests.places import COMMAND, Place, eventually, stored_edges
 from tests.test_encoder import write_corpus
 
@@ -114,13 +115,12 @@ def test_loads_under_load_fail_no_request_and_mix_no_graphs(place):
 
 
 def test_a_service_two_loads_behind_never_answers_from_a_deleted_graph(on_neo4j):
-    old, service = load_glossed_oak(on_neo4j), static_engine(on_neo4j)
+    old, live = load_glossed_oak(on_neo4j), LiveGraph(on_neo4j.store, on_neo4j.home)
     on_neo4j.load_rows(oak(2))
     on_neo4j.load_rows(oak(3))
     with pytest.raises(GraphReplaced):
         old.glosses(["oak"])
-    assert [edge.weight for edge in service.concept("oak").edges] == [3, 3]
-    service.close()
+    assert [edge.weight for edge in live.query(describe, ConceptQuery(text="oak")).edges] == [3, 3]
 
 
 def test_two_replicas_with_no_shared_files_follow_one_database(on_neo4j, tmp_path):

@@ -11,6 +11,7 @@ import conceptpath
 from conceptpath import Client, Failure, InvalidRequest, UnknownConcept
 from tests.graphs import dump_row
 from tests.places import Place
+from tests.test_demo import block
 
 ROWS = [
     ("CreatedBy", "milk", "cow"),
@@ -147,6 +148,12 @@ def test_check_answers_alike_on_the_engine_and_the_client(client, place):
 def test_a_malformed_path_is_named(client, path, message):
     with pytest.raises(InvalidRequest, match=message):
         client.check([UMBRELLA, path])
+
+
+def test_the_manuals_example_runs(place, monkeypatch, capsys):
+    monkeypatch.setenv("CONCEPTPATH_HOME", str(place.home))
+    exec(block("docs/judge.md", "python"), {})
+    assert capsys.readouterr().out == "True a knife is used for cutting\nFalse a fever is a kind of virus\n"
 
 
 def test_the_check_command_takes_a_fact_or_a_table(place, url):

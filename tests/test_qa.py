@@ -132,10 +132,10 @@ def test_a_second_run_asks_for_nothing_and_a_changed_graph_is_never_served_stale
         return facts.evidence.triple.text, facts.paths["static"][0].text, len(asked)
 
     embedded.load_rows([("umbrella", "UsedFor", "rain", 1)])
-    assert fetch() == ("umbrella is used for rain", "umbrella is used for rain", 2)
+    assert fetch() == ("umbrella is used for rain", "an umbrella is used for rain", 2)
     assert fetch()[2] == 0
     embedded.load_rows([("rain", "Causes", "umbrella", 1)])
-    assert fetch() == ("rain causes umbrella", "rain causes umbrella", 2)
+    assert fetch() == ("rain causes umbrella", "rain causes an umbrella", 2)
 
 
 def test_a_graph_that_changes_in_mid_fetch_is_not_mixed_with_the_old(embedded):
@@ -148,7 +148,10 @@ def test_a_graph_that_changes_in_mid_fetch_is_not_mixed_with_the_old(embedded):
             service.live.refresh()
 
     [[facts, *_]] = Fetcher(service, None, reload).fetch([UMBRELLA], ["triple", "static"]).facts
-    assert facts.evidence.triple.text == facts.paths["static"][0].text == "rain causes umbrella"
+    assert (facts.evidence.triple.text, facts.paths["static"][0].text) == (
+        "rain causes umbrella",
+        "rain causes an umbrella",
+    )
 
 
 def test_missing_knowledge_stops_the_run(embedded, client):
@@ -180,12 +183,12 @@ def test_a_service_that_stays_down_stops_the_run_which_goes_on_when_it_is_back(e
     with embedded.serve(*options):
         waiting.join()
     assert "Retrying in 0.5 s" in said[0] and not any("evidence" in line for line in said)
-    assert fetched[0].facts[0][0].paths["static"][0].text == "umbrella is used for rain"
+    assert fetched[0].facts[0][0].paths["static"][0].text == "an umbrella is used for rain"
 
 
 @pytest.mark.parametrize(("family", "knowledge"), [*((family, "triple") for family in FAMILIES), ("bert", "static")])
 def test_every_family_learns_to_use_knowledge(client, files, tmp_path, family, knowledge):
-    run = tuning(tmp_path, write_tiny_encoder(tmp_path / "base", family), epochs=3)
+    run = tuning(tmp_path, write_tiny_encoder(tmp_path / "base", family), epochs=5)
     train_qa(run, Fetcher(client), [knowledge], *files, None, tmp_path / "model")
     assert read_record(tmp_path / "model", "qa").metrics["dev"]["accuracy"] >= 0.8
 

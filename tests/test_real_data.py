@@ -2,10 +2,12 @@ from contextlib import closing
 
 import pytest
 
+import conceptpath
 from conceptpath.base.logistic import area_under_curve
 from conceptpath.base.questions import read_questions
 from conceptpath.graph.holdout import Split
 from conceptpath.ingest.wiktionary import read_glosses
+from conceptpath.judge import yardstick
 from tests.engines import static_engine
 from tests.oracle import cypher_paths
 from tests.places import Place
@@ -14,13 +16,19 @@ pytestmark = pytest.mark.realdata
 
 
 @pytest.fixture(scope="module")
-def subset(data, tmp_path_factory):
+def subset_place(data, tmp_path_factory):
     with closing(Place(tmp_path_factory.mktemp("subset"), {})) as place:
         report = place.load(
             data / "conceptnet/english-subset.csv.gz", wiktionary=data / "wiktionary/english-words.jsonl.gz"
         )
         assert report.record.assertions + sum(report.dropped.values()) == 399_568
-        yield static_engine(place)
+        yield place
+
+
+@pytest.fixture(scope="module")
+def subset(subset_place):
+    with static_engine(subset_place) as engine:
+        yield engine
 
 
 @pytest.mark.parametrize(("name", "rows", "english"), [("upstream-test-build", 764, 96), ("dump-rows", 100, 77)])
@@ -36,10 +44,11 @@ def test_entries_as_kaikki_publishes_them(data):
 
 
 def test_everyday_answers(subset):
-    assert subset.paths("Revolving Doors", "bank").paths[0].text == "revolving door is found at bank"
+    assert subset.paths("Revolving Doors", "bank").paths[0].text == "a revolving door is found at a bank"
     assert subset.paths("car", "automobile", relations=["Synonym"]).connected
     assert subset.paths("birds", "fly", max_hops=1).connected
-    assert subset.paths("rain", "umbrella").connected
+    assert subset.paths("rain", "umbrella").paths[0].concepts == ["rain", "bad weather", "umbrella"]
+    assert subset.paths("rain", "umbrella").relatedness > 0.5
     assert subset.paths("cow", "cheese").paths[0].concepts == ["cow", "milk", "cheese"]
     for head, tail in (("rain", "algebra"), ("shark", "pencil")):
         answer = subset.paths(head, tail)
@@ -71,3 +80,20 @@ def test_pages_of_a_hubs_edges_add_up_under_any_filter(subset):
         assert len({edge.text for edge in edges}) == len(edges) == pages[0].total
         assert edges == sorted(edges, key=lambda edge: -edge.weight)
         assert not relations or {edge.relation for edge in edges} == set(relations)
+
+
+def test_the_ready_models_first_paths_stay_sound(subset_place):
+    verdicts = {(path.pair, path.route): path.verdict for path in yardstick.paths("test")}
+    related, unrelated = (
+        [p for p in yardstick.pairs("test") if p.kind == kind][:40] for kind in ("related", "unrelated")
+    )
+    with conceptpath.open(subset_place.home) as engine:
+        answers = engine.paths_batch(pair[:2] for pair in related + unrelated[:15])
+    firsts = [getattr(answer, "paths", [])[:1] for answer in answers]
+    sound = [
+        verdicts.get((pair, tuple(path.as_walk()))) == "sound"
+        for pair, first in zip(related, firsts, strict=False)
+        for path in first
+    ]
+    assert sum(sound) >= 0.6 * len(related)
+    assert not any(path.confidence >= 0.5 for first in firsts[len(related) :] for path in first)

@@ -143,12 +143,12 @@ def test_a_service_waits_for_its_first_graph_and_follows_later_loads(place):
 
 
 def test_the_paths_command_reads_well_and_its_json_is_the_services(starter, client, url):
-    readable = starter.run("paths", "Cows", "cheese", "--limit", 1).stdout.splitlines()
+    readable = starter.run("paths", "Cows", "cheese", "--limit", 1, "--source", "static").stdout.splitlines()
     assert readable[0] == 'cow (for "Cows") -> cheese: connected'
     assert readable[1].endswith("static     milk is created by a cow; cheese is made of milk")
     for route in ((), ("--service", url)):
-        printed = starter.run("paths", "cow", "cheese", "--json", *route).stdout
-        assert json.loads(printed) == client.paths("cow", "cheese").model_dump()
+        printed = starter.run("paths", "cow", "cheese", "--json", "--source", "static", *route).stdout
+        assert json.loads(printed) == client.paths("cow", "cheese", source="static").model_dump()
     failed = starter.run("paths", "umbrela", "rain", "--source", "static")
     assert (failed.returncode, failed.stderr) == (1, "'umbrela' is not a concept of this graph. Try: umbrella.\n")
 

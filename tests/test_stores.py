@@ -8,11 +8,10 @@ import numpy as np
 import pytest
 
 from conceptpath.base.errors import NoGraph
-from conceptpath.client.requests import WalksQuery
-from conceptpath.engine.engine import Service
 from conceptpath.graph.graph import Edge
 from conceptpath.graph.relations import SYMMETRIC
 from conceptpath.ingest.load import STARTER_ASSERTIONS, STARTER_GLOSSES
+from tests.engines import static_engine
 from tests.graphs import dump_row, entry, random_rows
 from tests.places import stored_edges
 
@@ -172,15 +171,15 @@ def test_both_stores_give_equal_answers(embedded, on_neo4j):
     def answers(place):
         place.load(STARTER_ASSERTIONS, wiktionary=STARTER_GLOSSES)
         shutil.rmtree(place.home / "index")
-        service = Service(place.settings)
+        service = static_engine(place)
         names = service.live.current().lookup.names.to_pylist()[::16]
         try:
             return (
                 service.stats().model_dump(exclude={"store", "loaded_at"}),
                 service.paths_batch(zip(names, reversed(names), strict=True), max_hops=4),
                 [service.concept(name, limit=5, offset=1) for name in names],
-                service.walks(WalksQuery(count=2000, seed=5, holdout=True)),
-                service.walks(WalksQuery(count=200, starts=["rain", "dogs"])),
+                service.walks(2000, seed=5, holdout=True),
+                service.walks(200, starts=["rain", "dogs"]),
             )
         finally:
             service.close()

@@ -81,7 +81,7 @@ def test_questions_are_read_from_parquet(tmp_path):
         ({"choices": ["one"]}, "choices: List should have at least 2"),
         ({"choices": "ab"}, "expected a"),
         ({"question": " "}, "empty"),
-        ({"question": "x" * 2001}, "2,000 characters"),
+        ({"question": "x" * 2001}, "at most 2000 characters"),
         ({"id": "1"}, "also that of line 1"),
     ],
 )

@@ -38,6 +38,13 @@ class Path(BaseModel):
     hops: list[Hop]
     vector: str | None = Field(default=None, exclude_if=lambda vector: vector is None)
 
+    def as_walk(self) -> list[str]:
+        """Concept, relation, concept and so on, as `check` takes it."""
+        walk = self.concepts[:1]
+        for hop, concept in zip(self.hops, self.concepts[1:], strict=True):
+            walk += ["_" * hop.inverse + hop.relation, concept]
+        return walk
+
     def decoded_vector(self) -> list[float]:
         """The path's vector, or an empty list if none was asked for."""
         data = base64.b64decode(self.vector or "")

@@ -96,7 +96,7 @@ class LiveGraph:
 
 def _poll(watched: weakref.ref[LiveGraph], stopped: threading.Event) -> None:
     reported = None
-    while live := watched():
+    while not stopped.wait(POLL_SECONDS) and (live := watched()):
         if (message := live.failure and live.failure.message) != reported:
             log.warning(message or "The store answers.")
         reported = message
@@ -107,5 +107,3 @@ def _poll(watched: weakref.ref[LiveGraph], stopped: threading.Event) -> None:
             if not stopped.is_set() and threading.main_thread().is_alive():
                 log.exception("The stored graph could not be opened.")
         del live
-        if stopped.wait(POLL_SECONDS):
-            return

@@ -8,7 +8,6 @@ from conceptpath.base.hashing import text_hashes
 from conceptpath.base.progress import Advance
 from conceptpath.client import Knowledge, Path, Paths
 from conceptpath.engine.inquiries import CONVINCING
-from conceptpath.graph import relations
 from conceptpath.graph.holdout import Split, split_of
 from conceptpath.graph.terms import lemma
 from conceptpath.graph.walk_files import Walk
@@ -35,12 +34,12 @@ def judged_lessons(knowledge: Knowledge, walks: Sequence[Walk], guesses: int, ad
     guessed: list[Path] = []
     for pairs in batched(dict.fromkeys((walk[0], walk[2]) for walk in kept[:guesses]), AT_ONCE):
         answers = knowledge.paths_batch(pairs, source="generated", max_hops=1, limit=4, order="score")
-        if routes := [_spelt(path) for answer in answers if isinstance(answer, Paths) for path in answer.paths]:
+        if routes := [path.as_walk() for answer in answers if isinstance(answer, Paths) for path in answer.paths]:
             guessed += knowledge.check(routes)
         advance(len(pairs))
     return Lessons(
-        kept + [_spelt(path) for path in guessed if path.confidence >= CONVINCING],
-        [_spelt(path) for path in guessed if path.confidence < REFUTED],
+        kept + [path.as_walk() for path in guessed if path.confidence >= CONVINCING],
+        [path.as_walk() for path in guessed if path.confidence < REFUTED],
     )
 
 
@@ -68,8 +67,3 @@ def not_held_out(walks: Iterable[Walk]) -> list[Walk]:
         return withheld.isdisjoint(pairs) and bool((split_of(hashes[:-1], hashes[1:]) == Split.TRAIN).all())
 
     return list(filter(may_learn, walks))
-
-
-def _spelt(path: Path) -> Walk:
-    [hop] = path.hops
-    return [path.concepts[0], relations.written(hop.relation, hop.inverse), path.concepts[1]]

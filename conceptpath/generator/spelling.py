@@ -12,12 +12,12 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 import numpy as np
+from numpy.typing import NDArray
 
 from conceptpath.graph import relations, walk_rules
 
 if TYPE_CHECKING:
-    from numpy.typing import NDArray
-from tokenizers import Tokenizer
+    from tokenizers import Tokenizer
 
 MAX_CONCEPT_TOKENS = 24
 MAX_INTERMEDIATE_TOKENS = 6

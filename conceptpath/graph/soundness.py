@@ -18,6 +18,8 @@ FILE = Path(__file__).with_name("soundness.json")
 FITTED = orjson.loads(FILE.read_bytes())
 # Past this, more votes for an assertion say nothing more of its truth.
 MOST_WEIGHT = 6.0
+# That a user's own hop is true does not make its chain explain more, so there it counts as a typical edge.
+TYPICAL = 0.8
 
 
 @lru_cache(1 << 14)
@@ -53,7 +55,13 @@ def pair_features(shared_neighbours: int, head_degree: int, tail_degree: int) ->
 def chain_features(hops: Sequence[Hop]) -> list[float]:
     """With an offset for each of the chain's `turns`."""
     denied = any(denies(hop.relation) for hop in hops)
-    return [1, sum(log(hop.probability) for hop in hops), len(hops) - 2, doubles_back(hops), denied]
+    return [
+        1,
+        sum(log(TYPICAL if hop.trusted else hop.probability) for hop in hops),
+        len(hops) - 2,
+        doubles_back(hops),
+        denied,
+    ]
 
 
 def turns(hops: Sequence[Hop]) -> list[str]:

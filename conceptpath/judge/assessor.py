@@ -80,7 +80,7 @@ class Assessor:
                 _log_odds(prod(hop.probability for hop in path.hops)),
                 explains,
                 min(related, 0),
-                len(path.hops) - 2,
+                len(path.hops) > 2,
                 doubles_back(path.hops),
                 fmean(self._likeness(*pair) for pair in pairwise(path.concepts)),
             ]

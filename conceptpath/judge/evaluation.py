@@ -6,6 +6,7 @@ from statistics import fmean
 from pydantic import BaseModel
 
 from conceptpath.base.logistic import area_under_curve
+from conceptpath.graph.candidates import Candidate
 from conceptpath.judge import yardstick
 from conceptpath.judge.assessor import Assessor, slots_of
 from conceptpath.judge.examples import Truths
@@ -45,6 +46,14 @@ def evaluate(judge: Judge, from_graph: Truths, pair_count: int | None = None) ->
     labelled = [path for path in yardstick.paths("test") if path.pair in chosen]
     paths = [path.candidate() for path in labelled]
     Assessor(judge, judge.record.calibration, paths).judge(paths)
+    graph = separation(zip(judge.read(list(from_graph)), from_graph.values(), strict=True))
+    return measured(labelled, paths, graph)
+
+
+def measured(
+    labelled: Sequence[yardstick.Labelled], paths: Sequence[Candidate], graph: Separation | None = None
+) -> Evaluation:
+    """`paths` are the labelled ones, judged."""
     hops = {
         hop_holds(path.concepts[at], *path.hops[at][:2], path.concepts[at + 1]): (path.hops[at], truth)
         for (path, at), truth in zip(
@@ -57,7 +66,7 @@ def evaluate(judge: Judge, from_graph: Truths, pair_count: int | None = None) ->
         hops_on_record=separation((hop.probability, truth) for hop, truth in hops if hop.weight is not None),
         paths=separation(scored),
         chains=separation(each for each, path in zip(scored, paths, strict=True) if len(path.hops) > 1),
-        graph=separation(zip(judge.read(list(from_graph)), from_graph.values(), strict=True)),
+        graph=graph,
         reliability=reliability(scored),
     )
 

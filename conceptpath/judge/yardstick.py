@@ -34,6 +34,8 @@ class Labelled(NamedTuple):
     on_record: list[bool]
     verdict: str
     """`sound`, `senseless` or `false`."""
+    first_verdict: str
+    """Before a second, stricter reading of the paths that were called sound."""
     written: bool
     """Whether the labeller wrote it, and no search proposed it."""
 
@@ -55,9 +57,10 @@ def paths(part: Part) -> list[Labelled]:
             [mark == "T" for mark in truths],
             [mark == "T" for mark in known],
             verdict,
+            first,
             by == "labeller",
         )
-        for head, tail, verdict, truths, known, by, *route in _rows("paths.tsv")
+        for head, tail, verdict, first, truths, known, by, *route in _rows("paths.tsv")
         if (pair := _pairs()[head, tail]).part == part
     ]
 
