@@ -21,6 +21,7 @@ from conceptpath.engine.engine import Engine
 from conceptpath.service import routes
 from conceptpath.service.admission import OPEN_ROUTES, TOO_LARGE, Admission
 from conceptpath.service.monitoring import Monitoring
+from conceptpath.service.related import add_related
 from conceptpath.service.responses import failure, json
 
 EXPLORER = Path(__file__).with_name("explorer")
@@ -47,6 +48,7 @@ def create_app(engine: Engine, key: str | None, local_only: bool) -> FastAPI:
     docs = list(app.router.routes)
     routes.add_paths(app, engine)
     routes.add_graph(app, engine)
+    add_related(app, engine)
     routes.add_tasks(app, engine)
     routes.add_operations(app, engine)
     # Routes are tried in order, so the busiest go first.

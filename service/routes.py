@@ -8,9 +8,13 @@ from typing import Annotated, Any
 from fastapi import FastAPI, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import PlainTextResponse
+from pydantic import BaseModel
 
 from conceptpath.base.validation import checked
 from conceptpath.client import models, requests, tasks
+from conceptpath.client.facts import FactsQuery
+from conceptpath.client.subgraphs import SubgraphsQuery
+from conceptpath.client.tails import TailsQuery
 from conceptpath.engine.engine import Engine
 from conceptpath.service.monitoring import exposition
 from conceptpath.service.query_strings import SelfParsingRoute, documented, parsed
@@ -50,9 +54,22 @@ def add_paths(app: FastAPI, engine: Engine) -> None:
     @_route(app, requests.CheckQuery)
     async def check(query: requests.CheckQuery) -> Response:
         """How likely each path is to be sound, and each of its hops to be true."""
-        checks = await run_in_threadpool(engine.begin_checks, query)
-        await _done(checks.pending)
-        return await run_in_threadpool(lambda: json(checks.finish()))
+        return json(await after_models(engine, query))
+
+    @_route(app, FactsQuery)
+    async def facts(query: FactsQuery) -> Response:
+        """True facts that bear on a text, the most relevant first."""
+        return json(await after_models(engine, query))
+
+    @_route(app, TailsQuery)
+    async def tails(query: Annotated[TailsQuery, Query()]) -> Response:
+        """What `head` has `relation` to, on record or predicted, best first."""
+        return json(await after_models(engine, query))
+
+    @_route(app, SubgraphsQuery)
+    async def subgraphs(query: SubgraphsQuery) -> Response:
+        """For each choice of each question, the concepts around it and the edges among them."""
+        return await run_in_threadpool(json, await after_models(engine, query))
 
 
 def add_graph(app: FastAPI, engine: Engine) -> None:
@@ -131,6 +148,12 @@ def add_operations(app: FastAPI, engine: Engine) -> None:
     def metrics() -> Response:
         """For Prometheus."""
         return PlainTextResponse(exposition())
+
+
+async def after_models(engine: Engine, query: requests.Query[Any]) -> BaseModel:
+    begun = await run_in_threadpool(engine.begin, query)
+    await _done(begun.pending)
+    return await run_in_threadpool(begun.finish)
 
 
 async def _done(futures: Iterable[Future[Any]]) -> None:

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+import conceptpath
 from conceptpath.ingest.load import STARTER_ASSERTIONS, STARTER_GLOSSES
 from tests.neo4j_server import NoNeo4j, run_neo4j
 from tests.places import Place
@@ -56,6 +57,13 @@ def starter(tmp_path_factory):
     with closing(Place(tmp_path_factory.mktemp("starter"), {})) as place:
         place.load(STARTER_ASSERTIONS, wiktionary=STARTER_GLOSSES)
         yield place
+
+
+@pytest.fixture(scope="session")
+def judged(starter):
+    """An engine on the starter graph with the ready models, which take long to load."""
+    with conceptpath.open(starter.home) as engine:
+        yield engine
 
 
 @pytest.fixture(scope="session")

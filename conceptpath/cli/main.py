@@ -7,7 +7,22 @@ from typing import Annotated
 import typer
 
 from conceptpath.base.errors import ConceptPathError
-from conceptpath.cli import check, dialogue, entailment, generator, ingest, judge, paths, qa, serve, story, walks
+from conceptpath.cli import (
+    check,
+    dialogue,
+    entailment,
+    exports,
+    facts,
+    generator,
+    ingest,
+    judge,
+    paths,
+    qa,
+    serve,
+    story,
+    tails,
+    walks,
+)
 from conceptpath.cli.overwriting import protect_inputs
 
 app = typer.Typer(
@@ -21,6 +36,12 @@ app.command()(ingest.ingest)
 app.command()(walks.walks)
 app.command()(paths.paths)
 app.command()(check.check)
+app.command()(facts.facts)
+app.command()(tails.tails)
+app.command()(tails.related)
+app.command()(exports.subgraphs)
+app.command()(exports.evidence)
+app.command()(exports.export)
 app.command()(serve.serve)
 app.add_typer(generator.app, name="generator")
 app.add_typer(judge.app, name="judge")

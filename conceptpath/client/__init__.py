@@ -12,9 +12,13 @@ from conceptpath.base.errors import (
     Unauthorized,
     UnknownConcept,
 )
+from conceptpath.client.facts import Fact
 from conceptpath.client.http import Client
 from conceptpath.client.knowledge import Knowledge
 from conceptpath.client.models import Concept, Edge, Failure, Hop, Mention, Path, Paths, Stats, Term, Walk
+from conceptpath.client.related import RelatedConcept
+from conceptpath.client.subgraphs import Subgraph
+from conceptpath.client.tails import Tail
 from conceptpath.client.tasks import Answer, Entailment, Evidence, Plausibility, Question, Turn
 
 __all__ = [
@@ -26,6 +30,7 @@ __all__ = [
     "Edge",
     "Entailment",
     "Evidence",
+    "Fact",
     "Failure",
     "GeneratorUnavailable",
     "Hop",
@@ -38,9 +43,12 @@ __all__ = [
     "Plausibility",
     "Question",
     "QueueFull",
+    "RelatedConcept",
     "ServiceUnreachable",
     "Stats",
     "StoreUnavailable",
+    "Subgraph",
+    "Tail",
     "Term",
     "Turn",
     "Unauthorized",

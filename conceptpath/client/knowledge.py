@@ -2,7 +2,7 @@
 
 import json
 from abc import abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, Protocol, Self, Unpack
 
 from pydantic import BaseModel
@@ -10,7 +10,11 @@ from pydantic import BaseModel
 from conceptpath.base.errors import ServiceUnreachable, StoreUnavailable
 from conceptpath.base.validation import checked
 from conceptpath.client import models, requests, tasks
+from conceptpath.client.facts import Fact, FactsQuery
+from conceptpath.client.related import RelatedConcept, RelatednessQuery, RelatedQuery
 from conceptpath.client.requests import Direction, PathKeywords, Query
+from conceptpath.client.subgraphs import QUESTIONS_AT_ONCE, Subgraph, SubgraphsQuery
+from conceptpath.client.tails import Tail, TailsQuery
 
 # So that one request ends well within a client's timeout, also on a slow processor.
 JUDGED_AT_ONCE = 100
@@ -47,6 +51,29 @@ class Knowledge(Protocol):
             self.respond(checked(requests.CheckQuery, paths=part)) for part in _in_parts(paths, requests.MAX_CHECKS)
         )
         return [result for reply in replies for result in reply.results]
+
+    def facts(self, text: str, *, limit: int = 10) -> list[Fact]:
+        """True facts that bear on a text, the most relevant first."""
+        return self.respond(checked(FactsQuery, text=text, limit=limit)).facts
+
+    def tails(self, head: str, relation: str | None = None, *, limit: int = 10) -> list[Tail]:
+        """What `head` has `relation` to, on record or predicted, best first. `_Relation` asks for heads."""
+        return self.respond(checked(TailsQuery, head=head, relation=relation, limit=limit)).tails
+
+    def related(self, concepts: str | Iterable[str] | Mapping[str, float], *, limit: int = 50) -> list[RelatedConcept]:
+        """The concepts closest to one, or to several, which may have weights."""
+        concepts = [concepts] if isinstance(concepts, str) else concepts
+        weights = concepts if isinstance(concepts, Mapping) else dict.fromkeys(concepts, 1.0)
+        return self.respond(checked(RelatedQuery, concepts=weights, limit=limit)).related
+
+    def relatedness(self, one: str, other: str) -> float:
+        """How close two concepts are, up to 1."""
+        return self.respond(checked(RelatednessQuery, node1=one, node2=other)).value
+
+    def subgraphs(self, questions: Iterable[tasks.Question], *, max_nodes: int = 200) -> Iterator[Subgraph]:
+        """One for each choice of each question, in order, as they are made."""
+        for part in _in_parts((question.model_dump() for question in questions), QUESTIONS_AT_ONCE):
+            yield from self.respond(checked(SubgraphsQuery, questions=part, max_nodes=max_nodes)).results
 
     def concept(
         self,

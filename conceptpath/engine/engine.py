@@ -1,7 +1,7 @@
 """The one object that answers, for the service, the commands and `conceptpath.open`."""
 
 import weakref
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any, cast
 
 from pydantic import BaseModel
@@ -9,9 +9,14 @@ from pydantic import BaseModel
 from conceptpath.base.errors import ConceptPathError
 from conceptpath.base.settings import Settings
 from conceptpath.client import models, requests, tasks
+from conceptpath.client.facts import FactsQuery
 from conceptpath.client.knowledge import Knowledge
-from conceptpath.engine import graph_answers
+from conceptpath.client.related import RelatednessQuery, RelatedQuery
+from conceptpath.client.subgraphs import SubgraphsQuery
+from conceptpath.client.tails import TailsQuery
+from conceptpath.engine import facts, graph_answers, related, subgraphs, tails
 from conceptpath.engine.checks import Checks
+from conceptpath.engine.errands import Begun
 from conceptpath.engine.evidence import gather_evidence
 from conceptpath.engine.live_graph import LiveGraph
 from conceptpath.engine.model_queue import ModelQueue
@@ -19,7 +24,17 @@ from conceptpath.engine.models_in_use import ModelsInUse
 from conceptpath.engine.path_answers import PathAnswers
 from conceptpath.engine.setup import Setup
 from conceptpath.engine.task_models import TaskModels
+from conceptpath.graph.graph import Graph
 from conceptpath.graph.store import open_store
+
+_BEGINNINGS: dict[type, Callable[[Graph, ModelQueue | ConceptPathError, Any], Begun]] = {
+    requests.CheckQuery: Checks,
+    FactsQuery: lambda *given: facts.begin(*given),
+    TailsQuery: lambda *given: tails.begin(*given),
+    RelatedQuery: lambda *given: related.begin_related(*given),
+    RelatednessQuery: lambda *given: related.begin_relatedness(*given),
+    SubgraphsQuery: lambda *given: subgraphs.begin(*given),
+}
 
 
 class Engine(Knowledge):
@@ -45,8 +60,9 @@ class Engine(Knowledge):
         """For a caller that would rather not block while the networks work."""
         return PathAnswers(self.live.current(), self.queue, pairs, options)
 
-    def begin_checks(self, query: requests.CheckQuery) -> Checks:
-        return Checks(self.live.current(), self.queue, query)
+    def begin(self, query: requests.Query[Any]) -> Begun:
+        """The same for the other queries that need them."""
+        return _BEGINNINGS[type(query)](self.live.current(), self.queue, query)
 
     def close(self) -> None:
         self._path_models.close()
@@ -60,8 +76,8 @@ class Engine(Knowledge):
                 return self.begin_paths([(query.head, query.tail)], query).only()
             case requests.BatchQuery():
                 return self.begin_paths([(pair.head, pair.tail) for pair in query.pairs], query).batch()
-            case requests.CheckQuery():
-                return self.begin_checks(query).finish()
+            case _ if type(query) in _BEGINNINGS:
+                return self.begin(query).finish()
             case requests.ConceptQuery():
                 return live.query(graph_answers.describe, query)
             case requests.CompletionQuery():

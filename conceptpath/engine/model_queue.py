@@ -9,13 +9,14 @@ from collections.abc import Sequence
 from concurrent.futures import Future, wait
 from dataclasses import dataclass, field
 from itertools import count
+from typing import Any
 
 from conceptpath.base.errors import GeneratorUnavailable, QueueFull, first_line
+from conceptpath.engine.errands import Errand
 from conceptpath.engine.inquiries import Claim, Inquiry
 from conceptpath.engine.path_models import Loaded, ModelChoice, PathModels
 from conceptpath.engine.pipeline import Pipeline
 from conceptpath.engine.workers import LocalWorker, ProcessWorker, Worker, explained
-from conceptpath.graph.candidates import Found
 from conceptpath.graph.graph import Graph
 
 # All count paths, since those are what takes time and memory.
@@ -31,9 +32,9 @@ log = logging.getLogger("conceptpath")
 @dataclass(order=True)
 class _Waiting:
     turn: tuple[int, int]
-    inquiry: Inquiry | Claim = field(compare=False)
+    inquiry: Inquiry | Claim | Errand = field(compare=False)
     graph: Graph = field(compare=False)
-    future: Future[Found] = field(compare=False)
+    future: Future[Any] = field(compare=False)
 
 
 class ModelQueue:
@@ -50,11 +51,11 @@ class ModelQueue:
         self._queued = self._cached = self._clock = 0
         self._arrivals = count()
         # The same models are served for life, so a graph and an inquiry are the whole key.
-        self._cache: OrderedDict[tuple[str, Inquiry | Claim], Future[Found]] = OrderedDict()
+        self._cache: OrderedDict[tuple[str, Inquiry | Claim | Errand], Future[Any]] = OrderedDict()
         self._closed = False
         threading.Thread(target=self._serve, name="models", daemon=True).start()
 
-    def submit(self, graph: Graph, inquiries: Sequence[Inquiry | Claim]) -> list[Future[Found]]:
+    def submit(self, graph: Graph, inquiries: Sequence[Inquiry | Claim | Errand]) -> list[Future[Any]]:
         with self._changed:
             self._refuse_if_closed()
             added = sum(each.size for each in inquiries if (graph.fingerprint, each) not in self._cache)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from itertools import islice
 from math import prod
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +12,7 @@ from numpy.typing import NDArray
 from conceptpath.engine import judging, proposing, ranking
 from conceptpath.engine.bridges import Pier, find_piers
 from conceptpath.engine.concept_vectors import ConceptVectors
+from conceptpath.engine.errands import Errand
 from conceptpath.engine.inquiries import WEIGHED, Claim, Inquiry
 from conceptpath.engine.path_models import PathModels
 from conceptpath.engine.workers import Worker
@@ -24,18 +26,24 @@ from conceptpath.judge.statements import Statement
 
 class Pipeline:
     def __init__(self, graph: Graph, worker: Worker, calibration: Calibration) -> None:
-        self.graph, self._worker, self._calibration = graph, worker, calibration
+        self.graph, self._worker, self.calibration = graph, worker, calibration
         self._knows_concepts = False
 
-    def run(self, batch: Sequence[Inquiry | Claim]) -> list[Found]:
+    def run(self, batch: Sequence[Inquiry | Claim | Errand]) -> list[Any]:
         inquired = iter(self._inquire([each for each in batch if isinstance(each, Inquiry)]))
-        checked = iter(self._check([each for each in batch if isinstance(each, Claim)]))
-        return [next(inquired if isinstance(each, Inquiry) else checked) for each in batch]
+        checked = iter(self.check([each for each in batch if isinstance(each, Claim)]))
+
+        def result(each: Inquiry | Claim | Errand) -> Any:
+            if isinstance(each, Inquiry | Claim):
+                return next(inquired if isinstance(each, Inquiry) else checked)
+            return each.run(self)
+
+        return list(map(result, batch))
 
     def propose(self, inquiries: Sequence[Inquiry]) -> list[Found]:
         piers = self._piers(inquiries)
         jobs = [proposing.jobs_for(self.graph, asked, own) for asked, own in zip(inquiries, piers, strict=True)]
-        outcomes = iter(self._generate([job for some in jobs for job in some]))
+        outcomes = iter(self.generate([job for some in jobs for job in some]))
         return [
             self._pooled(asked, own, list(islice(outcomes, len(some))))
             for asked, own, some in zip(inquiries, piers, jobs, strict=True)
@@ -45,7 +53,7 @@ class Pipeline:
         return self._worker.call(PathModels.read, statements)
 
     def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
-        return self._vectors.of(texts)
+        return self.vectors.of(texts)
 
     def _inquire(self, inquiries: Sequence[Inquiry]) -> list[Found]:
         pools = self.propose(inquiries)
@@ -58,7 +66,7 @@ class Pipeline:
         bridged = [asked for asked in inquiries if asked.is_judged and asked.max_hops > 1]
         ends = self.embed([end.name for asked in bridged for end in asked[:2]]) if bridged else np.empty(0, np.float32)
         found = {
-            asked: find_piers(self.graph, self._vectors, asked, ends[2 * at : 2 * at + 2])
+            asked: find_piers(self.graph, self.vectors, asked, ends[2 * at : 2 * at + 2])
             for at, asked in enumerate(bridged)
         }
         return [found.get(asked, []) for asked in inquiries]
@@ -80,7 +88,7 @@ class Pipeline:
         judged = {at: asked for at, asked in enumerate(inquiries) if asked.is_judged}
         contests = [pools[at].paths for at, asked in judged.items() if asked.source == "auto"]
         every = [path for at, asked in judged.items() if asked.source != "auto" for path in pools[at].paths]
-        assessor = Assessor(self, self._calibration, (path for at in judged for path in pools[at].paths))
+        assessor = Assessor(self, self.calibration, (path for at in judged for path in pools[at].paths))
         pairs = [(asked.head.name, asked.tail.name) for asked in judged.values()]
         assessor.expect(pairs)
         judging.judge(assessor, every, contests)
@@ -94,13 +102,13 @@ class Pipeline:
             Job(asked.head.name, asked.tail.name, 0, vectors=True, given=tuple(path.route for path in found.paths))
             for asked, found in answers
         ]
-        for (_, found), outcome in zip(answers, self._generate(jobs), strict=True):
+        for (_, found), outcome in zip(answers, self.generate(jobs), strict=True):
             for path in found.paths:
                 path.vector = outcome.vectors[path.route]
 
-    def _check(self, claims: Sequence[Claim]) -> list[Found]:
+    def check(self, claims: Sequence[Claim]) -> list[Found]:
         paths = [proposing.claimed(self.graph, claim) for claim in claims]
-        Assessor(self, self._calibration, paths).judge(paths)
+        Assessor(self, self.calibration, paths).judge(paths)
         for claim, path in zip(claims, paths, strict=True):
             for at, hop in enumerate(path.hops):
                 is_real = claim.concepts[at].is_real and claim.concepts[at + 1].is_real
@@ -111,12 +119,12 @@ class Pipeline:
             path.score = prod(hop.probability for hop in path.hops)
         return [Found([path]) for path in paths]
 
-    def _generate(self, jobs: Sequence[Job]) -> list[Outcome]:
+    def generate(self, jobs: Sequence[Job]) -> list[Outcome]:
         if not self._knows_concepts and any(job.limit and job.max_hops > 1 for job in jobs):
             self._worker.call(PathModels.know, self.graph.intermediates())
             self._knows_concepts = True
         return self._worker.call(PathModels.generate, jobs) if jobs else []
 
     @cached_property
-    def _vectors(self) -> ConceptVectors:
+    def vectors(self) -> ConceptVectors:
         return ConceptVectors(self.graph, lambda texts: self._worker.call(PathModels.embed, texts))

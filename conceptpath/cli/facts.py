@@ -1,0 +1,5 @@
+"""`conceptpath facts`"""
+
+
+def facts() -> None:
+    pass

@@ -1,0 +1,9 @@
+"""`conceptpath tails`, `conceptpath related`"""
+
+
+def tails() -> None:
+    pass
+
+
+def related() -> None:
+    pass
