@@ -20,6 +20,10 @@ class Errand(Protocol):
     def run(self, pipeline: "Pipeline") -> Any: ...
 
 
+class VectorErrand:
+    """The base of an errand that needs only concept vectors, and so does not wait for the large networks to load."""
+
+
 class Begun(Protocol):
     """Call `finish` once `pending` are done, or let it wait."""
 

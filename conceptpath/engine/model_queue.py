@@ -12,7 +12,7 @@ from itertools import count
 from typing import Any
 
 from conceptpath.base.errors import GeneratorUnavailable, QueueFull, first_line
-from conceptpath.engine.errands import Errand
+from conceptpath.engine.errands import Errand, VectorErrand
 from conceptpath.engine.inquiries import Claim, Inquiry
 from conceptpath.engine.path_models import Loaded, ModelChoice, PathModels
 from conceptpath.engine.pipeline import Pipeline
@@ -99,18 +99,15 @@ class ModelQueue:
         threading.Thread(target=close_when_idle, name="retiring", daemon=True).start()
 
     def _serve(self) -> None:
-        with self._changed:
-            self._changed.wait_for(lambda: self._own_process or self._queue or self._closed)
-        try:
-            self.loaded.set_result(self._start_worker().call(PathModels.describe))
-        except Exception as error:
-            self.loaded.set_exception(explained(error))
-            self._stop_worker()
+        if self._own_process:
+            self._load()
         while batch := self._next_batch():
+            if not self.loaded.done() and not all(isinstance(each.inquiry, VectorErrand) for each in batch):
+                self._load()
             try:
                 results = self._pipeline_for(batch[0].graph).run([waiting.inquiry for waiting in batch])
             except Exception as error:
-                if not self.loaded.exception() and not self._closed:
+                if self._description() and not self._closed:
                     log.error("The generator failed, and will be started again: %s", first_line(error))
                 self._stop_worker()
                 for waiting in batch:
@@ -118,9 +115,21 @@ class ModelQueue:
             else:
                 for waiting, result in zip(batch, results, strict=True):
                     waiting.future.set_result(result)
+        if not self.loaded.done():
+            self.loaded.set_exception(GeneratorUnavailable("The engine is closed."))
+
+    def _load(self) -> None:
+        try:
+            self.loaded.set_result((self._worker or self._start_worker()).call(PathModels.describe))
+        except Exception as error:
+            self.loaded.set_exception(explained(error))
+            self._stop_worker()
+
+    def _description(self) -> Loaded | None:
+        return self.loaded.result() if self.loaded.done() and not self.loaded.exception() else None
 
     def _next_batch(self) -> list[_Waiting]:
-        on_gpu = not self.loaded.exception() and self.loaded.result().generator.engine.startswith("cuda")
+        on_gpu = (loaded := self._description()) and loaded.generator.engine.startswith("cuda")
         batch: list[_Waiting] = []
         room = GPU_BATCH if on_gpu else CPU_BATCH
         with self._changed:
@@ -133,13 +142,13 @@ class ModelQueue:
         return batch
 
     def _pipeline_for(self, graph: Graph) -> Pipeline:
-        description, worker = self.loaded.result(), self._worker
+        description, worker = self.loaded.result() if self.loaded.done() else None, self._worker
         if not (worker and worker.is_alive()):
             worker = self._start_worker()
-            if worker.call(PathModels.describe) != description:
+            if description and worker.call(PathModels.describe) != description:
                 raise GeneratorUnavailable("A model's file has changed. Restart to use the new one.")
         if not (pipeline := self._pipeline) or pipeline.graph is not graph:
-            pipeline = self._pipeline = Pipeline(graph, worker, description.judge.calibration)
+            pipeline = self._pipeline = Pipeline(graph, worker)
         return pipeline
 
     def _start_worker(self) -> Worker:

@@ -1,8 +1,9 @@
 """The networks behind paths, as one object that may live in another process."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +12,11 @@ from conceptpath.base.hashing import text_hash
 from conceptpath.generator import jobs
 from conceptpath.judge import saved
 from conceptpath.judge.statements import Statement
+
+if TYPE_CHECKING:
+    from conceptpath.generator.inference import PathGenerator
+    from conceptpath.judge.model import Judge
+    from conceptpath.models.embedder import Embedder
 
 
 class ModelChoice(NamedTuple):
@@ -32,14 +38,14 @@ class Loaded(NamedTuple):
 
 
 class PathModels:
-    def __init__(self, choice: ModelChoice) -> None:
-        from conceptpath.generator.inference import PathGenerator
-        from conceptpath.judge.model import Judge
+    """Each network loads when it is first needed."""
 
-        self._generator = PathGenerator.load(choice.generator, choice.device, choice.precision, choice.cache)
-        self._judge = Judge.load(choice.judge, choice.device)
+    def __init__(self, choice: ModelChoice) -> None:
+        self._choice = choice
 
     def describe(self) -> Loaded:
+        """Loads them all."""
+        self.embed([])
         return Loaded(self._generator.description, self._judge.record)
 
     def know(self, concepts: Sequence[str]) -> None:
@@ -52,4 +58,23 @@ class PathModels:
         return self._judge.read(statements)
 
     def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
-        return self._judge.embed(texts)
+        return self._embedder(texts)
+
+    @cached_property
+    def _generator(self) -> "PathGenerator":
+        from conceptpath.generator.inference import PathGenerator
+
+        choice = self._choice
+        return PathGenerator.load(choice.generator, choice.device, choice.precision, choice.cache)
+
+    @cached_property
+    def _judge(self) -> "Judge":
+        from conceptpath.judge.model import Judge
+
+        return Judge.load(self._choice.judge, self._choice.device)
+
+    @cached_property
+    def _embedder(self) -> "Embedder":
+        from conceptpath.models.embedder import Embedder
+
+        return Embedder(device=self._choice.device)

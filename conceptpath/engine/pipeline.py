@@ -25,8 +25,8 @@ from conceptpath.judge.statements import Statement
 
 
 class Pipeline:
-    def __init__(self, graph: Graph, worker: Worker, calibration: Calibration) -> None:
-        self.graph, self._worker, self.calibration = graph, worker, calibration
+    def __init__(self, graph: Graph, worker: Worker) -> None:
+        self.graph, self._worker = graph, worker
         self._knows_concepts = False
 
     def run(self, batch: Sequence[Inquiry | Claim | Errand]) -> list[Any]:
@@ -56,6 +56,8 @@ class Pipeline:
         return self.vectors.of(texts)
 
     def _inquire(self, inquiries: Sequence[Inquiry]) -> list[Found]:
+        if not inquiries:
+            return []
         pools = self.propose(inquiries)
         self._judge(inquiries, pools)
         ranked = [ranking.rank(self.graph, a, pool, a.is_judged) for a, pool in zip(inquiries, pools, strict=True)]
@@ -107,6 +109,8 @@ class Pipeline:
                 path.vector = outcome.vectors[path.route]
 
     def check(self, claims: Sequence[Claim]) -> list[Found]:
+        if not claims:
+            return []
         paths = [proposing.claimed(self.graph, claim) for claim in claims]
         Assessor(self, self.calibration, paths).judge(paths)
         for claim, path in zip(claims, paths, strict=True):
@@ -124,6 +128,10 @@ class Pipeline:
             self._worker.call(PathModels.know, self.graph.intermediates())
             self._knows_concepts = True
         return self._worker.call(PathModels.generate, jobs) if jobs else []
+
+    @cached_property
+    def calibration(self) -> Calibration:
+        return self._worker.call(PathModels.describe).judge.calibration
 
     @cached_property
     def vectors(self) -> ConceptVectors:

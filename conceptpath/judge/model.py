@@ -2,6 +2,7 @@
 
 from collections import OrderedDict
 from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -69,7 +70,6 @@ class Judge:
     def __init__(self, record: JudgeRecord, model: JudgeModel) -> None:
         self.record, self._model = record, model
         model.encoder.freeze()
-        self._embedder = Embedder(device=str(model.encoder.device))
         self._remembered: OrderedDict[Statement, float] = OrderedDict()
 
     @classmethod
@@ -91,3 +91,7 @@ class Judge:
 
     def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
         return self._embedder(texts)
+
+    @cached_property
+    def _embedder(self) -> Embedder:
+        return Embedder(device=str(self._model.encoder.device))
