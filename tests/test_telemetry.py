@@ -9,7 +9,7 @@ import pytest
 REPORT = "import onnxruntime, huggingface_hub.constants as hub; print(hub.HF_HUB_DISABLE_TELEMETRY)"
 
 
-@pytest.mark.parametrize("entry", ["cli.main", "client", "engine.engine", "generator.int8"])
+@pytest.mark.parametrize("entry", ["cli.main", "client", "engine.engine", "models.int8"])
 def test_a_first_run_leaves_nothing_in_the_home_folder(entry, tmp_path):
     # Only these are passed on: libraries keep quiet by themselves where a variable such as CI is set.
     environment = {name: os.environ[name] for name in ("PATH", "PYTHONPATH") if name in os.environ}

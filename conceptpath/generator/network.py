@@ -54,7 +54,7 @@ class Network:
 
     def _linear(self, part: dict[str, Tensor]) -> Linear:
         if "product" in part:
-            from conceptpath.generator.int8 import Int8Linear
+            from conceptpath.models.int8 import Int8Linear
 
             return Int8Linear(**part)
         weight, bias = (part[name].to(self.device, self.dtype) for name in ("weight", "bias"))
@@ -67,7 +67,7 @@ class Network:
 
 def quantised(weights: Weights, additions: Additions, samples: Sequence[Sequence[int]]) -> Weights:
     """With 8-bit matrices, scaled for the inputs that these token sequences give them."""
-    from conceptpath.generator.int8 import quantise
+    from conceptpath.models.int8 import quantise
 
     network = Network(weights, additions, torch.device("cpu"), torch.float32)
     assert network.begin is not None

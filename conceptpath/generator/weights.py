@@ -3,21 +3,18 @@
 from pathlib import Path
 from typing import NamedTuple, Self
 
-import torch
 from pydantic import BaseModel
 from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
 from tokenizers import Tokenizer
 from torch import Tensor
 
+from conceptpath.models.checkpoints import tensor_of
+
 # Change this with what the tensors mean, so that cached ones are made again.
 LAYOUT = 1
 # PyTorch's name for each GELU's approximation.
 ACTIVATIONS = {"gelu": "none", "gelu_pytorch_tanh": "tanh"}
-
-
-def tensor_of(content: bytes) -> Tensor:
-    return torch.frombuffer(bytearray(content), dtype=torch.uint8)
 
 
 class Shape(BaseModel):

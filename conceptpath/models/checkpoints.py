@@ -15,6 +15,10 @@ from conceptpath.base.files import replacing
 Weights = dict[str, torch.Tensor]
 
 
+def tensor_of(content: bytes) -> torch.Tensor:
+    return torch.frombuffer(bytearray(content), dtype=torch.uint8)
+
+
 @dataclass
 class Position:
     """How far a run has come."""

@@ -5,7 +5,7 @@ import onnxruntime
 import torch
 from torch import Tensor
 
-from conceptpath.generator.weights import tensor_of
+from conceptpath.models.checkpoints import tensor_of
 
 SMOOTHING = 0.5
 
