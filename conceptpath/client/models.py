@@ -37,6 +37,9 @@ class Path(BaseModel):
     concepts: list[str]
     hops: list[Hop]
     vector: str | None = Field(default=None, exclude_if=lambda vector: vector is None)
+    relevance: float | None = Field(
+        default=None, exclude_if=lambda value: value is None, description="To the `context`, from 0 to 1."
+    )
 
     def as_walk(self) -> list[str]:
         """Concept, relation, concept and so on, as `check` takes it."""
