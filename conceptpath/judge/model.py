@@ -14,7 +14,7 @@ from torch.nn import functional
 
 from conceptpath.base.errors import ModelUnavailable
 from conceptpath.judge.saved import JUDGE, JudgeRecord
-from conceptpath.judge.statements import Statement
+from conceptpath.judge.statements import SAMPLE, Statement
 from conceptpath.models.checkpoints import Weights, trained_parameters
 from conceptpath.models.embedder import Embedder
 from conceptpath.models.encoder import Encoder
@@ -69,7 +69,7 @@ class Judge:
 
     def __init__(self, record: JudgeRecord, model: JudgeModel) -> None:
         self.record, self._model = record, model
-        model.encoder.freeze()
+        model.encoder.freeze(list(map(model.tokens, SAMPLE)))
         self._remembered: OrderedDict[Statement, float] = OrderedDict()
 
     @classmethod

@@ -9,6 +9,21 @@ from collections.abc import Sequence
 from conceptpath.graph import relations
 
 Statement = str
+# Typical ones, true and false. They show how large each layer's inputs get.
+SAMPLE = (
+    "kettle is used for boiling water",
+    "otter is a kind of vegetable",
+    "violin is related to orchestra",
+    "cloud is related to stapler",
+    "running causes sweat",
+    "chair can sing",
+    "glove is made of leather",
+    "handle is part of door; door is found at house",
+    "baker wants customer; customer is a kind of person; person has nose",
+    "being tired makes you want to sleep; bed is used for sleep",
+    "sand is found at beach; ice is found at freezer",
+    "painting a wall requires brush",
+)
 
 
 def hop_holds(here: str, relation: str, inverse: bool, there: str) -> Statement:

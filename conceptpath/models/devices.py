@@ -1,6 +1,7 @@
 """Where models run, and at what precision."""
 
 import os
+from concurrent.futures import ThreadPoolExecutor
 
 import torch
 
@@ -9,6 +10,14 @@ from conceptpath.base.errors import DeviceUnavailable
 # oneDNN keeps a kernel for every tensor shape, which with bfloat16 grows to many gigabytes.
 os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "128")
 os.environ.setdefault("LRU_CACHE_CAPACITY", "128")
+# Read at start-up, before any thread sets its own count.
+CORES = torch.get_num_threads()
+WORKERS = min(CORES, 8)
+
+
+def side_by_side() -> ThreadPoolExecutor:
+    """Threads that share out the cores, for 8-bit layers, each of which uses one."""
+    return ThreadPoolExecutor(WORKERS, initializer=torch.set_num_threads, initargs=(CORES // WORKERS,))
 
 
 def choose_device(name: str = "auto") -> torch.device:

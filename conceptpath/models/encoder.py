@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -12,16 +14,18 @@ from transformers import AutoModelForSequenceClassification, AutoTokenizer
 from conceptpath.base.errors import ModelUnavailable, first_line
 from conceptpath.base.progress import Advance
 from conceptpath.models.batches import chunks_by_length
-from conceptpath.models.deberta import NearAttention, use_near_attention
-from conceptpath.models.devices import choose_device, has_bfloat16
+from conceptpath.models.deberta import freeze_deberta, use_near_attention
+from conceptpath.models.devices import WORKERS, choose_device, has_bfloat16, side_by_side
 from conceptpath.models.labels import LABELS, rows_for_labels
 from conceptpath.models.packing import pack_linears
 from conceptpath.models.pretrained import load_pretrained
 from conceptpath.models.tokens import Joiner, Tokens
 
 RANK, SCALE = 16, 2
+# In a narrower model, the matrices are too little of the work for 8 bits to pay.
+WIDE = 512
 # In tokens: what one more pass through the model costs, and the most that a pass takes.
-CPU_CHUNKS, GPU_CHUNKS = (60, 2048), (4000, 32768)
+CPU_CHUNKS, UNPADDED_CHUNKS, GPU_CHUNKS = (60, 2048), (600, 2048), (4000, 32768)
 # These compute a layer's attention and then its feed-forward part, token by token, and read the first token.
 READ_FIRST_TOKEN = ("bert", "roberta", "xlm-roberta", "electra", "deberta-v2")
 
@@ -33,6 +37,8 @@ class Encoder(nn.Module):
         self.device = choose_device(device)
         self._dtype = torch.bfloat16 if has_bfloat16(self.device) else torch.float32
         self._full, self._adapters = full, None
+        self._chunks = CPU_CHUNKS if self.device.type == "cpu" else GPU_CHUNKS
+        self._pool: ThreadPoolExecutor | None = None
         try:
             self.model, loaded = load_pretrained(
                 AutoModelForSequenceClassification,
@@ -72,14 +78,24 @@ class Encoder(nn.Module):
     def forward(self, sequences: Sequence[Tokens], advance: Advance | None = None) -> Tensor:
         # Distinct sequences are computed in an order of their own, so the caller's order cannot change a result.
         distinct = sorted(set(sequences), key=lambda tokens: (-len(tokens.ids), tokens))
-        sizes = CPU_CHUNKS if self.device.type == "cpu" else GPU_CHUNKS
-        vectors = []
-        for chunk in chunks_by_length([len(tokens.ids) for tokens in distinct], *sizes):
+        shares = (
+            [distinct[first::WORKERS] for first in range(min(WORKERS, len(distinct)))] if self._pool else [distinct]
+        )
+        chunks = [
+            share[chunk]
+            for share in shares
+            for chunk in chunks_by_length([len(tokens.ids) for tokens in share], *self._chunks)
+        ]
+
+        def compute(chunk: Sequence[Tokens]) -> Tensor:
             with torch.autocast(self.device.type, torch.bfloat16, enabled=self._dtype == torch.bfloat16):
-                vectors.append(self.model(**self._padded(distinct[chunk])).logits.float())
+                vectors: Tensor = self.model(**self._padded(chunk)).logits.float()
             if advance:
-                advance(len(distinct[chunk]) / len(distinct))
-        places = {tokens: place for place, tokens in enumerate(distinct)}
+                advance(len(chunk) / len(distinct))
+            return vectors
+
+        vectors = list((self._pool.map if self._pool else map)(compute, chunks))
+        places = {tokens: place for place, tokens in enumerate(chain.from_iterable(chunks))}
         return torch.cat(vectors)[[places[tokens] for tokens in sequences]]
 
     def logits(self, sentences: Tensor) -> Tensor:
@@ -140,12 +156,19 @@ class Encoder(nn.Module):
             elif ".lora_B." not in name:
                 own[name].copy_(value)
 
-    def freeze(self) -> None:
-        """Faster on short inputs, at the price of never being tuned or saved again."""
+    def freeze(self, sample: Sequence[Tokens] = ()) -> None:
+        """Faster on short inputs, at the price of never being tuned or saved again.
+
+        Given a `sample` of a dozen typical inputs, a wide DeBERTa that would compute in float32 does so in 8 bits.
+        """
+        if stack := freeze_deberta(self.model):
+            self._chunks = UNPADDED_CHUNKS
+            if sample and self._dtype == torch.float32 and self.width >= WIDE:
+                from conceptpath.models.quantising import quantise_layers
+
+                quantise_layers(stack, lambda: self(sample))
+                self._pool = side_by_side()
         pack_linears(self.model)
-        for module in self.model.modules():
-            if isinstance(module, NearAttention):
-                module.fixed = {}
 
     def save(self, folder: Path) -> None:
         """As an entailment checkpoint that `transformers` loads by itself."""

@@ -26,5 +26,5 @@ def pack_linears(model: nn.Module) -> None:
         # By name, so that each layer's own weights are freed as soon as it is replaced.
         for name in [name for name, _ in model.named_modules()]:
             layer = model.get_submodule(name)
-            if isinstance(layer, nn.Linear) and layer.weight.is_cpu and layer.weight.dtype == torch.bfloat16:
+            if isinstance(layer, nn.Linear) and layer.weight.is_cpu:
                 model.set_submodule(name, PackedLinear(layer))
