@@ -13,7 +13,7 @@ from conceptpath.client import models, requests, tasks
 from conceptpath.client.facts import Fact, FactsQuery
 from conceptpath.client.related import RelatedConcept, RelatednessQuery, RelatedQuery
 from conceptpath.client.requests import Direction, PathKeywords, Query
-from conceptpath.client.subgraphs import QUESTIONS_AT_ONCE, Subgraph, SubgraphsQuery
+from conceptpath.client.subgraphs import QUESTIONS_AT_ONCE, Scoring, Subgraph, SubgraphsQuery
 from conceptpath.client.tails import Tail, TailsQuery
 
 # So that one request ends well within a client's timeout, also on a slow processor.
@@ -70,10 +70,14 @@ class Knowledge(Protocol):
         """How close two concepts are, up to 1."""
         return self.respond(checked(RelatednessQuery, node1=one, node2=other)).value
 
-    def subgraphs(self, questions: Iterable[tasks.Question], *, max_nodes: int = 200) -> Iterator[Subgraph]:
+    def subgraphs(
+        self, questions: Iterable[tasks.Question], *, max_nodes: int = 200, scoring: Scoring = "auto"
+    ) -> Iterator[Subgraph]:
         """One for each choice of each question, in order, as they are made."""
         for part in _in_parts((question.model_dump() for question in questions), QUESTIONS_AT_ONCE):
-            yield from self.respond(checked(SubgraphsQuery, questions=part, max_nodes=max_nodes)).results
+            yield from self.respond(
+                checked(SubgraphsQuery, questions=part, max_nodes=max_nodes, scoring=scoring)
+            ).results
 
     def concept(
         self,

@@ -30,7 +30,8 @@ class _CheckedCache(FunctionCache):  # type: ignore[misc]
     def _entry(self, signature: Any, codegen: Any) -> Path:
         sources = [checksum(Path(file)) for file in (getfile(self._py_func), __file__)]
         made_from = f"{sources} {self._impl.filename_base} {numba.__version__} {self._index_key(signature, codegen)}"
-        return Path(self.cache_path) / f"{self._py_func.__name__}-{text_hash(made_from):016x}.numba"
+        # A folder each, since a cache keeps only the latest few files of a folder.
+        return Path(self.cache_path, self._py_func.__name__, f"{text_hash(made_from):016x}.numba")
 
 
 def compiled[Function](function: Function) -> Function:
