@@ -1,8 +1,7 @@
 """The HTTP routes. Each passes its query to the engine, on a thread that suits how long that may take."""
 
-import asyncio
-from collections.abc import Callable, Iterable
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from typing import Annotated, Any
 
 from fastapi import FastAPI, Query, Request, Response
@@ -19,8 +18,13 @@ from conceptpath.engine.engine import Engine
 from conceptpath.service.monitoring import exposition
 from conceptpath.service.query_strings import SelfParsingRoute, documented, parsed
 from conceptpath.service.responses import json
+from conceptpath.service.waiting import Budget, done
 
 STORE_THREADS = 16
+# Requests for more walks or questions than this take turns, and leave the other threads to small ones.
+FEW = 100
+# Two of the largest batches, and room beside them.
+PATHS_IN_FLIGHT = 5 * requests.MAX_PATHS // 2
 
 
 def _route(app: FastAPI, query: type[requests.Query[Any]], **options: Any) -> Callable[[Callable[..., Any]], None]:
@@ -31,6 +35,8 @@ def _route(app: FastAPI, query: type[requests.Query[Any]], **options: Any) -> Ca
 
 
 def add_paths(app: FastAPI, engine: Engine) -> None:
+    budget = Budget(PATHS_IN_FLIGHT)
+
     @_route(
         app, requests.PathsQuery, openapi_extra=documented(requests.PathsQuery), route_class_override=SelfParsingRoute
     )
@@ -41,49 +47,47 @@ def add_paths(app: FastAPI, engine: Engine) -> None:
         # Up to three hops, a search takes less time than handing it to a thread would.
         quick = query.max_hops <= 3
         answers = engine.begin_paths(pair, query) if quick else await run_in_threadpool(engine.begin_paths, pair, query)
-        await _done(answers.pending.values())
+        await done(request, answers.pending.values())
         return json(answers.only())
 
     @_route(app, requests.BatchQuery)
-    async def paths_batch(query: requests.BatchQuery) -> Response:
+    async def paths_batch(query: requests.BatchQuery, request: Request) -> Response:
         """The same for many pairs, in order. A pair that fails has an error in its own slot."""
-        answers = await run_in_threadpool(engine.begin_paths, [(pair.head, pair.tail) for pair in query.pairs], query)
-        await _done(answers.pending.values())
-        return await run_in_threadpool(lambda: json(answers.batch()))
+        pairs = [(pair.head, pair.tail) for pair in query.pairs]
+        async with budget.spending(request, len(pairs) * query.most_paths):
+            answers = await run_in_threadpool(engine.begin_paths, pairs, query)
+            await done(request, answers.pending.values())
+            return await run_in_threadpool(lambda: json(answers.batch()))
 
     @_route(app, requests.CheckQuery)
-    async def check(query: requests.CheckQuery) -> Response:
+    async def check(query: requests.CheckQuery, request: Request) -> Response:
         """How likely each path is to be sound, and each of its hops to be true."""
-        return json(await after_models(engine, query))
+        return json(await after_models(engine, query, request))
 
     @_route(app, FactsQuery)
-    async def facts(query: FactsQuery) -> Response:
+    async def facts(query: FactsQuery, request: Request) -> Response:
         """True facts that bear on a text, the most relevant first."""
-        return json(await after_models(engine, query))
+        return json(await after_models(engine, query, request))
 
     @_route(app, TailsQuery)
-    async def tails(query: Annotated[TailsQuery, Query()]) -> Response:
+    async def tails(query: Annotated[TailsQuery, Query()], request: Request) -> Response:
         """What `head` has `relation` to, on record or predicted, best first."""
-        return json(await after_models(engine, query))
+        return json(await after_models(engine, query, request))
 
     @_route(app, SubgraphsQuery)
-    async def subgraphs(query: SubgraphsQuery) -> Response:
+    async def subgraphs(query: SubgraphsQuery, request: Request) -> Response:
         """For each choice of each question, the concepts around it and the edges among them."""
-        return await run_in_threadpool(json, await after_models(engine, query))
+        return await run_in_threadpool(json, await after_models(engine, query, request))
 
 
 def add_graph(app: FastAPI, engine: Engine) -> None:
-    threads = ThreadPoolExecutor(STORE_THREADS, "store")
+    quick, slow = ThreadPoolExecutor(STORE_THREADS, "store"), ThreadPoolExecutor(1, "store, slow")
 
-    async def from_store(query: requests.Query[Any]) -> Response:
+    async def from_store(query: requests.Query[Any], request: Request, items: int = 1) -> Response:
         """On threads of their own, so that a slow store cannot hold up the routes that do without it."""
-        answer = asyncio.wrap_future(threads.submit(lambda: json(engine.respond(query))))
-        try:
-            while not (await asyncio.wait([answer], timeout=0.1))[0]:
-                engine.live.require_store()
-            return answer.result()
-        finally:
-            answer.cancel()
+        answer = (quick if items <= FEW else slow).submit(lambda: json(engine.respond(query)))
+        await done(request, [answer], engine.live.require_store)
+        return answer.result()
 
     @_route(app, requests.CompletionQuery)
     def complete(query: Annotated[requests.CompletionQuery, Query()]) -> Response:
@@ -91,9 +95,9 @@ def add_graph(app: FastAPI, engine: Engine) -> None:
         return json(engine.respond(query))
 
     @_route(app, requests.ConceptQuery)
-    async def concept(text: str, page: Annotated[requests.EdgePage, Query()]) -> Response:
+    async def concept(text: str, page: Annotated[requests.EdgePage, Query()], request: Request) -> Response:
         """A concept's gloss, and a page of the edges of all its forms, heaviest first."""
-        return await from_store(checked(requests.ConceptQuery, text=text, **dict(page)))
+        return await from_store(checked(requests.ConceptQuery, text=text, **dict(page)), request)
 
     @_route(app, requests.GroundQuery)
     def ground(query: requests.GroundQuery) -> Response:
@@ -101,31 +105,36 @@ def add_graph(app: FastAPI, engine: Engine) -> None:
         return json(engine.respond(query))
 
     @_route(app, tasks.EvidenceQuery)
-    async def evidence(query: tasks.EvidenceQuery) -> Response:
+    async def evidence(query: tasks.EvidenceQuery, request: Request) -> Response:
         """For each choice of each question, the two glosses and the triple."""
-        return await from_store(query)
+        return await from_store(query, request, sum(len(question.choices) for question in query.questions))
 
     @_route(app, requests.WalksQuery)
-    async def walks(query: requests.WalksQuery) -> Response:
+    async def walks(query: requests.WalksQuery, request: Request) -> Response:
         """Seeded random walks."""
-        return await from_store(query)
+        return await from_store(query, request, query.count)
 
 
 def add_tasks(app: FastAPI, engine: Engine) -> None:
+    async def from_model(query: Any, request: Request) -> Response:
+        answer = await run_in_threadpool(engine.task_models.submit, query)
+        await done(request, [answer])
+        return json(answer.result())
+
     @_route(app, tasks.AnswerQuery)
-    async def answer(query: tasks.AnswerQuery) -> Response:
+    async def answer(query: tasks.AnswerQuery, request: Request) -> Response:
         """Each choice's probability, and the evidence behind it. Needs `serve --qa-model`."""
-        return json(await asyncio.wrap_future(engine.task_models.submit(query)))
+        return await from_model(query, request)
 
     @_route(app, tasks.EntailmentQuery)
-    async def entailment(query: tasks.EntailmentQuery) -> Response:
+    async def entailment(query: tasks.EntailmentQuery, request: Request) -> Response:
         """Whether a dialogue entails a hypothesis about its speakers."""
-        return json(await asyncio.wrap_future(engine.task_models.submit(query)))
+        return await from_model(query, request)
 
     @_route(app, tasks.PlausibilityQuery)
-    async def plausibility(query: tasks.PlausibilityQuery) -> Response:
+    async def plausibility(query: tasks.PlausibilityQuery, request: Request) -> Response:
         """Whether a story is physically plausible, and if not, where it breaks."""
-        return json(await asyncio.wrap_future(engine.task_models.submit(query)))
+        return await from_model(query, request)
 
 
 def add_operations(app: FastAPI, engine: Engine) -> None:
@@ -150,13 +159,7 @@ def add_operations(app: FastAPI, engine: Engine) -> None:
         return PlainTextResponse(exposition())
 
 
-async def after_models(engine: Engine, query: requests.Query[Any]) -> BaseModel:
+async def after_models(engine: Engine, query: requests.Query[Any], request: Request) -> BaseModel:
     begun = await run_in_threadpool(engine.begin, query)
-    await _done(begun.pending)
+    await done(request, begun.pending)
     return await run_in_threadpool(begun.finish)
-
-
-async def _done(futures: Iterable[Future[Any]]) -> None:
-    """Wait for the networks without holding a thread that other requests need."""
-    if waiting := {future for future in futures if not future.done()}:
-        await asyncio.gather(*map(asyncio.wrap_future, waiting), return_exceptions=True)

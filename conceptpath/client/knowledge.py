@@ -39,8 +39,9 @@ class Knowledge(Protocol):
         self, pairs: Iterable[tuple[str, str]], **options: Unpack[PathKeywords]
     ) -> list[models.Paths | models.Failure]:
         """The same for any number of pairs, in order. A pair that fails has its error in its place."""
-        is_judged = options.get("source") != "static" and options.get("order") != "score"
-        most = JUDGED_AT_ONCE if is_judged else requests.MAX_PAIRS
+        chosen = checked(requests.PathOptions, **options)
+        is_judged = chosen.source != "static" and chosen.order != "score"
+        most = min(JUDGED_AT_ONCE if is_judged else requests.MAX_PAIRS, requests.MAX_PATHS // chosen.most_paths)
         parts = _in_parts(({"head": head, "tail": tail} for head, tail in pairs), most)
         replies = (self.respond(checked(requests.BatchQuery, pairs=part, **options)) for part in parts)
         return [result for reply in replies for result in reply.results]

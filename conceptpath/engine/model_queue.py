@@ -1,40 +1,28 @@
-"""The queue in front of the networks: it merges requests into batches and remembers their results."""
+"""The thread that runs the networks, a slice of work at a time, and starts them again when they fail."""
 
-import heapq
 import logging
 import threading
 import time
-from collections import OrderedDict
 from collections.abc import Sequence
-from concurrent.futures import Future, wait
-from dataclasses import dataclass, field
-from itertools import count
+from concurrent.futures import Future
+from contextlib import suppress
 from typing import Any
 
-from conceptpath.base.errors import GeneratorUnavailable, QueueFull, first_line
-from conceptpath.engine.errands import Errand, VectorErrand
-from conceptpath.engine.inquiries import Claim, Inquiry
+from conceptpath.base.errors import ConceptPathError, GeneratorUnavailable, first_line
+from conceptpath.engine.errands import VectorErrand
 from conceptpath.engine.path_models import Loaded, ModelChoice, PathModels
 from conceptpath.engine.pipeline import Pipeline
+from conceptpath.engine.turns import Asked, Turns, Work
 from conceptpath.engine.workers import LocalWorker, ProcessWorker, Worker, explained
 from conceptpath.graph.graph import Graph
 
-# All count paths, since those are what takes time and memory.
-MAX_QUEUED = 100_000
-MAX_CACHED = 200_000
+# A slice, in generated paths.
 CPU_BATCH, GPU_BATCH = 160, 4096
 # Time for a request that already holds this queue to submit to it.
 RETIRING_SECONDS = 5
+WATCH_SECONDS = 1
 
 log = logging.getLogger("conceptpath")
-
-
-@dataclass(order=True)
-class _Waiting:
-    turn: tuple[int, int]
-    inquiry: Inquiry | Claim | Errand = field(compare=False)
-    graph: Graph = field(compare=False)
-    future: Future[Any] = field(compare=False)
 
 
 class ModelQueue:
@@ -45,45 +33,24 @@ class ModelQueue:
         """If so, a failure to load, say for want of a network, leaves an engine that is static."""
         self._choice, self._own_process = choice, own_process
         self._worker: Worker | None = None
+        self._checked: Worker | None = None
         self._pipeline: Pipeline | None = None
-        self._changed = threading.Condition()
-        self._queue: list[_Waiting] = []
-        self._queued = self._cached = self._clock = 0
-        self._arrivals = count()
-        # The same models are served for life, so a graph and an inquiry are the whole key.
-        self._cache: OrderedDict[tuple[str, Inquiry | Claim | Errand], Future[Any]] = OrderedDict()
-        self._closed = False
+        self._turns, self._starting = Turns(), threading.Lock()
         threading.Thread(target=self._serve, name="models", daemon=True).start()
 
-    def submit(self, graph: Graph, inquiries: Sequence[Inquiry | Claim | Errand]) -> list[Future[Any]]:
-        with self._changed:
-            self._refuse_if_closed()
-            added = sum(each.size for each in inquiries if (graph.fingerprint, each) not in self._cache)
-            if self._queue and self._queued + added > MAX_QUEUED:
-                raise QueueFull("The models' queue is full. Try again shortly.")
-            futures = []
-            # Fair queueing: an inquiry waits behind the earlier ones of its own request, not behind a whole batch.
-            turn = self._clock
-            for inquiry in inquiries:
-                key = graph.fingerprint, inquiry
-                if not (future := self._cache.get(key)) or (future.done() and future.exception()):
-                    self._cached += 0 if future else inquiry.size
-                    future = self._cache[key] = Future()
-                    future.set_running_or_notify_cancel()  # Requests share it, so none may cancel it.
-                    heapq.heappush(self._queue, _Waiting((turn, next(self._arrivals)), inquiry, graph, future))
-                    self._queued += inquiry.size
-                    turn += inquiry.size
-                self._cache.move_to_end(key)
-                futures.append(future)
-            while self._cached > MAX_CACHED:
-                self._cached -= self._cache.popitem(last=False)[0][1].size
-            self._changed.notify()
-        return futures
+    @property
+    def is_running(self) -> bool:
+        """False while the models load, also after their process has ended."""
+        worker = self._worker
+        return worker is not None and worker is self._checked and worker.is_alive()
+
+    def submit(self, graph: Graph, inquiries: Sequence[Asked]) -> list[Future[Any]]:
+        """Cancel a future, and its work is dropped unless another request waits for it."""
+        return self._turns.add(graph, inquiries)
 
     def close(self) -> None:
-        with self._changed:
-            self._closed = True
-            self._changed.notify()
+        self._turns.close()
+        with self._starting:
             self._stop_worker()
 
     def retire(self) -> None:
@@ -91,9 +58,7 @@ class ModelQueue:
 
         def close_when_idle() -> None:
             time.sleep(RETIRING_SECONDS)
-            with self._changed:
-                futures = [*self._cache.values(), *(waiting.future for waiting in self._queue)]
-            wait(futures)
+            self._turns.wait_until_idle()
             self.close()
 
         threading.Thread(target=close_when_idle, name="retiring", daemon=True).start()
@@ -101,26 +66,41 @@ class ModelQueue:
     def _serve(self) -> None:
         if self._own_process:
             self._load()
-        while batch := self._next_batch():
-            if not self.loaded.done() and not all(isinstance(each.inquiry, VectorErrand) for each in batch):
+        while (batch := self._take()) or not self._turns.is_closed:
+            if not self.loaded.done() and not all(isinstance(work.asked, VectorErrand) for work in batch):
                 self._load()
-            try:
-                results = self._pipeline_for(batch[0].graph).run([waiting.inquiry for waiting in batch])
-            except Exception as error:
-                if self._description() and not self._closed:
-                    log.error("The generator failed, and will be started again: %s", first_line(error))
-                self._stop_worker()
-                for waiting in batch:
-                    waiting.future.set_exception(explained(error))
-            else:
-                for waiting, result in zip(batch, results, strict=True):
-                    waiting.future.set_result(result)
+            if batch:
+                for work, result in zip(batch, self._run(batch), strict=True):
+                    self._turns.finish(work, result)
+            elif self._worker and not self._worker.is_alive():
+                log.error("The models' process has ended, and is started again.")
+                with suppress(ConceptPathError):  # The next request tries again, and is told why it fails.
+                    self._working()
         if not self.loaded.done():
             self.loaded.set_exception(GeneratorUnavailable("The engine is closed."))
 
+    def _take(self) -> list[Work]:
+        on_gpu = (loaded := self._description()) and loaded.generator.engine.startswith("cuda")
+        return self._turns.take(GPU_BATCH if on_gpu else CPU_BATCH, WATCH_SECONDS if self._own_process else None)
+
+    def _run(self, batch: list[Work], may_retry: bool = True) -> list[Any]:
+        try:
+            worker, graph = self._working(), batch[0].graph
+            if not (pipeline := self._pipeline) or pipeline.graph is not graph:
+                pipeline = self._pipeline = Pipeline(graph, worker)
+            return pipeline.run([work.asked for work in batch])
+        except Exception as error:
+            has_ended = self._worker is not None and not self._worker.is_alive()
+            if self._description() and not self._turns.is_closed:
+                log.error("The generator failed, and will be started again: %s", first_line(error))
+            self._stop_worker()
+            return self._run(batch, may_retry=False) if has_ended and may_retry else [explained(error)] * len(batch)
+
     def _load(self) -> None:
         try:
-            self.loaded.set_result((self._worker or self._start_worker()).call(PathModels.describe))
+            description = (worker := self._working()).call(PathModels.describe)
+            self._checked = worker
+            self.loaded.set_result(description)
         except Exception as error:
             self.loaded.set_exception(explained(error))
             self._stop_worker()
@@ -128,41 +108,25 @@ class ModelQueue:
     def _description(self) -> Loaded | None:
         return self.loaded.result() if self.loaded.done() and not self.loaded.exception() else None
 
-    def _next_batch(self) -> list[_Waiting]:
-        on_gpu = (loaded := self._description()) and loaded.generator.engine.startswith("cuda")
-        batch: list[_Waiting] = []
-        room = GPU_BATCH if on_gpu else CPU_BATCH
-        with self._changed:
-            self._changed.wait_for(lambda: self._queue or self._closed)
-            while self._queue and room > 0 and (not batch or self._queue[0].graph is batch[0].graph):
-                batch.append(heapq.heappop(self._queue))
-                room -= batch[-1].inquiry.size
-                self._queued -= batch[-1].inquiry.size
-                self._clock = batch[-1].turn[0]
-        return batch
-
-    def _pipeline_for(self, graph: Graph) -> Pipeline:
-        description, worker = self.loaded.result() if self.loaded.done() else None, self._worker
-        if not (worker and worker.is_alive()):
-            worker = self._start_worker()
-            if description and worker.call(PathModels.describe) != description:
-                raise GeneratorUnavailable("A model's file has changed. Restart to use the new one.")
-        if not (pipeline := self._pipeline) or pipeline.graph is not graph:
-            pipeline = self._pipeline = Pipeline(graph, worker)
-        return pipeline
-
-    def _start_worker(self) -> Worker:
-        with self._changed:
-            self._refuse_if_closed()
+    def _working(self) -> Worker:
+        """A new worker has to have the models that the first one had."""
+        description = self.loaded.result() if self.loaded.done() else None
+        if (worker := self._worker) and worker.is_alive():
+            return worker
+        with self._starting:
+            self._turns.refuse_if_closed()
             self._stop_worker()
             self._worker = worker = (ProcessWorker if self._own_process else LocalWorker)(self._choice)
+        try:
+            if description and worker.call(PathModels.describe) != description:
+                raise GeneratorUnavailable("A model's file has changed. Restart to use the new one.")
+        except ConceptPathError:
+            self._stop_worker()
+            raise
+        self._checked = worker if description else None
         return worker
 
     def _stop_worker(self) -> None:
-        worker, self._worker, self._pipeline = self._worker, None, None
+        worker, self._worker, self._checked, self._pipeline = self._worker, None, None, None
         if worker:
             worker.close()
-
-    def _refuse_if_closed(self) -> None:
-        if self._closed:
-            raise GeneratorUnavailable("The engine is closed.")

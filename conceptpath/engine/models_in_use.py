@@ -2,6 +2,7 @@
 
 import threading
 from pathlib import Path
+from typing import Literal
 
 from conceptpath.base.errors import ConceptPathError, GeneratorUnavailable
 from conceptpath.base.extras import require_models
@@ -53,7 +54,8 @@ class ModelsInUse:
         if error := queue.loaded.exception():
             return GeneratorStats(state="absent", reason=str(error)), None
         loaded = queue.loaded.result()
-        generator = GeneratorStats(state="ready", choice=self._in_use.reason, **loaded.generator._asdict())
+        state: Literal["ready", "loading"] = "ready" if queue.is_running else "loading"
+        generator = GeneratorStats(state=state, choice=self._in_use.reason, **loaded.generator._asdict())
         return generator, loaded.judge_fingerprint
 
     def close(self) -> None:

@@ -55,6 +55,7 @@ class ProcessWorker:
             self._pipe.send((method, args))
             result, failure = self._pipe.recv()
         except (EOFError, OSError):
+            self.close()
             raise GeneratorUnavailable("The models' process ended before it answered. Try again.") from None
         if failure:
             raise error_for(*failure)
