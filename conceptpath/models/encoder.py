@@ -15,7 +15,7 @@ from conceptpath.base.errors import ModelUnavailable, first_line
 from conceptpath.base.progress import Advance
 from conceptpath.models.batches import chunks_by_length
 from conceptpath.models.deberta import freeze_deberta, use_near_attention
-from conceptpath.models.devices import WORKERS, choose_device, has_bfloat16, side_by_side
+from conceptpath.models.devices import WORKERS, choose_device, has_bfloat16, release_memory, side_by_side
 from conceptpath.models.labels import LABELS, rows_for_labels
 from conceptpath.models.packing import pack_linears
 from conceptpath.models.pretrained import load_pretrained
@@ -166,9 +166,10 @@ class Encoder(nn.Module):
             if sample and self._dtype == torch.float32 and self.width >= WIDE:
                 from conceptpath.models.quantising import quantise_layers
 
-                quantise_layers(stack, lambda: self(sample))
+                quantise_layers(stack, self.model.get_input_embeddings(), lambda: self(sample))
                 self._pool = side_by_side()
         pack_linears(self.model)
+        release_memory()
 
     def save(self, folder: Path) -> None:
         """As an entailment checkpoint that `transformers` loads by itself."""

@@ -60,6 +60,7 @@ class Int8Linear:
         options.enable_cpu_mem_arena = options.enable_mem_pattern = False
         onnxruntime.disable_telemetry_events()  # For a program that imported it before ConceptPath.
         self._session = onnxruntime.InferenceSession(product.numpy().tobytes(), options, ["CPUExecutionProvider"])
+        self._session._model_bytes = None  # A second copy of the weights, kept only for changing providers.
 
     def __call__(self, inputs: Tensor) -> Tensor:
         inputs = torch.addcmul(self._offset, inputs, self._gain)

@@ -19,7 +19,7 @@ class QuantisedLinear(nn.Module):
 
 
 @torch.no_grad()
-def quantise_layers(stack: Unpadded, run_sample: Callable[[], object]) -> None:
+def quantise_layers(stack: Unpadded, words: nn.Module, run_sample: Callable[[], object]) -> None:
     """`run_sample` passes typical inputs through the model in one batch. Each layer is replaced as it is reached."""
     # These make a few tokens enormous. In 8 bits they pick other tokens, and some verdicts turn.
     exact = {layer.output.dense for layer in stack.layer[: len(stack.layer) // 6]}
@@ -31,3 +31,5 @@ def quantise_layers(stack: Unpadded, run_sample: Callable[[], object]) -> None:
     for layer in names:
         layer.register_forward_pre_hook(replace)
     run_sample()
+    # In float32, the table of words would now be larger than all the rest.
+    words.half().register_forward_hook(lambda _table, _ids, vectors: vectors.float())
