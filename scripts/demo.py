@@ -16,6 +16,7 @@ from conceptpath.ingest.load import STARTER_ASSERTIONS
 
 COMMAND = [sys.executable, "-m", "conceptpath.cli"]
 PAIRS = [("Revolving Doors", "bank"), ("rain", "umbrella"), ("cow", "cheese")]
+NEW_PAIRS = [("selfie stick", "photograph"), ("smoke alarm", "battery")]
 
 
 def show(client: Client, head: str, tail: str, source: str) -> None:
@@ -28,7 +29,7 @@ def show(client: Client, head: str, tail: str, source: str) -> None:
 def main() -> int:
     parser = argparse.ArgumentParser(prog="scripts/demo", description=__doc__)
     parser.add_argument("--full", action="store_true", help="download ConceptNet 5.7 and load that")
-    parser.add_argument("--static", action="store_true", help="do without the generator, and so without PyTorch")
+    parser.add_argument("--static", action="store_true", help="do without the models, and so without PyTorch")
     parser.add_argument("--port", default="8000")
     parser.add_argument("--exit", action="store_true", help="stop after the examples")
     options = parser.parse_args()
@@ -56,8 +57,9 @@ def main() -> int:
                 for head, tail in PAIRS:
                     show(client, head, tail, "static")
                 if not options.static:
-                    print("\nNow a concept that the graph lacks. The first time, GPT-2 (550 MB) downloads.", flush=True)
-                    show(client, "selfie stick", "photograph", "generated")
+                    print("\nNow concepts that the graph lacks. The first time, 1.5 GB of models download.", flush=True)
+                    for head, tail in NEW_PAIRS:
+                        show(client, head, tail, "auto")
             if sources == [STARTER_ASSERTIONS.name]:
                 command = shlex.quote(os.path.relpath(Path(sys.executable).with_name("conceptpath")))
                 print("\nThis is the small starter graph: model-written, and not ConceptNet. To load the real one:")

@@ -85,3 +85,13 @@ def tiny_checkpoint(tmp_path_factory):
     from tests.encoders import write_tiny_encoder
 
     return write_tiny_encoder(tmp_path_factory.mktemp("nli"), labels=["CONTRADICTION", "NEUTRAL", "ENTAILMENT"])
+
+
+@pytest.fixture(scope="session")
+def tiny_judge(tiny_checkpoint, tmp_path_factory):
+    """Untrained, for tests that need the generator and do not care what is judged true."""
+    from conceptpath.judge.saved import JUDGE, JudgeRecord
+
+    file = tmp_path_factory.mktemp("judge") / "judge.safetensors"
+    JUDGE.save(file, JudgeRecord(encoder=str(tiny_checkpoint), examples={}), {})
+    return file

@@ -12,10 +12,6 @@ from importlib.metadata import version
 import pytest
 
 import conceptpath
-from conceptpath.base.errors import QueueFull
-from conceptpath.engine import model_queue
-from conceptpath.engine.inquiries import End, Inquiry
-from conceptpath.engine.path_models import ModelChoice
 from conceptpath.generator.choice import choose
 from conceptpath.generator.jobs import READY
 from conceptpath.graph.walk_files import GraphOutline
@@ -99,37 +95,3 @@ def test_a_qa_model_brings_the_ready_generator_that_it_was_trained_with(starter,
     with conceptpath.open(starter.home, qa_model=tmp_path) as engine:
         engine.paths("goat", "farm", source="generated", order="score")
         assert engine.stats().generator.weights == released
-
-
-def test_the_queue_merges_is_fair_and_is_bounded(starter, monkeypatch):
-    batches, running, release, run = [], threading.Event(), threading.Event(), model_queue.Pipeline.run
-
-    def noting(pipeline, inquiries):
-        batches.append([each.head.name for each in inquiries])
-        running.set()
-        release.wait()
-        return run(pipeline, inquiries)
-
-    def inquiry(head):
-        return Inquiry(End(head, ()), End("thing", ()), "generated", 1, 1, order="score")
-
-    monkeypatch.setattr(model_queue.Pipeline, "run", noting)
-    for name, value in {"CPU_BATCH": 4, "GPU_BATCH": 4, "MAX_QUEUED": 8, "MAX_CACHED": 7}.items():
-        monkeypatch.setattr(model_queue, name, value * inquiry("a").size)
-    queue, graph = model_queue.ModelQueue(ModelChoice(cache=starter.home / "prepared")), starter.graph()
-
-    def submit(heads):
-        return queue.submit(graph, list(map(inquiry, heads)))
-
-    futures = submit("a")
-    assert running.wait(600)
-    futures += submit("bcdefg") + submit("x") + submit("b")
-    with pytest.raises(QueueFull):
-        submit("yz")
-    release.set()
-    assert [future.result().paths[0].concepts[0] for future in futures] == list("abcdefgxb")
-    assert batches == [["a"], ["b", "x", "c", "d"], ["e", "f", "g"]]
-    for future in submit("xa"):
-        future.result()
-    assert batches[3:] == [["a"]]
-    queue.close()

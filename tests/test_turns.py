@@ -1,0 +1,104 @@
+"""The order in which the networks work, and what happens when a client or their process goes away."""
+
+import random
+import socket
+from types import SimpleNamespace
+
+import httpx2
+import orjson
+import psutil
+import pytest
+
+from conceptpath import Client, InvalidRequest, QueueFull
+from conceptpath.client import requests
+from conceptpath.engine import turns
+from conceptpath.engine.inquiries import End, Inquiry
+from tests.places import eventually
+
+GRAPH = SimpleNamespace(fingerprint="graph")
+
+
+def add(queue, heads):
+    return queue.add(GRAPH, [Inquiry(End(head, ()), End("thing", ()), "generated", 1, order="score") for head in heads])
+
+
+def work_through(queue, room=4):
+    slices = []
+    while batch := queue.take(room, 0):
+        slices.append("".join(work.asked.head.name for work in batch))
+        for work in batch:
+            queue.finish(work, work.asked.head.name)
+    return slices
+
+
+def test_requests_take_turns_and_share_their_work():
+    queue = turns.Turns()
+    futures = add(queue, "bcdefg") + add(queue, "x") + add(queue, "g")
+    assert work_through(queue) == ["bxgc", "def"]
+    assert [future.result(0) for future in futures] == list("bcdefgxg")
+
+
+def test_the_queue_and_the_results_are_bounded(monkeypatch):
+    monkeypatch.setattr(turns, "MAX_QUEUED", 4)
+    monkeypatch.setattr(turns, "MAX_CACHED", 2)
+    queue = turns.Turns()
+    add(queue, "abc")
+    with pytest.raises(QueueFull):
+        add(queue, "de")
+    work_through(queue)
+    assert [future.done() for future in add(queue, "abc")] == [False, True, True]
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_exactly_the_work_that_someone_waits_for_is_done(seed):
+    chance, queue = random.Random(seed), turns.Turns()
+    asked = ["".join(chance.choices("abcdefghij", k=chance.randint(1, 6))) for _ in range(6)]
+    begun = [(heads, add(queue, heads)) for heads in asked]
+    for _, futures in begun[3:]:
+        for future in futures:
+            future.cancel()
+    assert sorted("".join(work_through(queue, 3))) == sorted(set("".join(asked[:3])))
+    assert all("".join(future.result(0) for future in futures) == heads for heads, futures in begun[:3])
+    queue.wait_until_idle()
+
+
+def test_a_batch_holds_a_bounded_number_of_paths_and_the_client_splits_under_it(starter):
+    with starter.serve("--static") as url, Client(url) as client:
+        pairs = [{"head": "cow", "tail": "cheese"}] * 201
+        refused = httpx2.post(f"{url}/paths/batch", json={"pairs": pairs, "limit": 100})
+        assert refused.status_code == 422 and f"{requests.MAX_PATHS:,}" in refused.json()["error"]["message"]
+        assert len(client.paths_batch([("cow", "cheese")] * 700, limit=100, max_hops=1)) == 700
+        with pytest.raises(InvalidRequest):
+            client.paths_batch([], limit=0)
+
+
+def test_a_hang_up_frees_the_queue_and_a_killed_process_is_started_again(starter, tiny_judge):
+    def queue_is_full():
+        return httpx2.post(f"{url}/paths/batch", json=batch("dog"), timeout=0.5).status_code == 429
+
+    def batch(tail):
+        return {"pairs": [{"head": head, "tail": tail} for head in heads], "source": "both"}
+
+    def is_admitted():
+        try:
+            return not queue_is_full()
+        except httpx2.TimeoutException:
+            return True
+
+    heads = starter.graph().lookup.names.to_pylist()[:1000]
+    with starter.serve("--judge", tiny_judge) as url, Client(url) as client:
+        [models] = [
+            each for each in psutil.Process(starter.service.pid).children() if "spawn_main" in str(each.cmdline())
+        ]
+        models.suspend()
+        with socket.create_connection(("127.0.0.1", httpx2.URL(url).port)) as connection:
+            body = orjson.dumps(batch("cat"))
+            head = f"POST /paths/batch HTTP/1.1\r\nHost: localhost\r\nContent-Length: {len(body)}\r\n"
+            connection.sendall(f"{head}Content-Type: application/json\r\n\r\n".encode() + body)
+            eventually(lambda: not is_admitted())
+        eventually(is_admitted)
+
+        models.kill()
+        eventually(lambda: client.stats().generator.state == "loading")
+        eventually(lambda: client.stats().generator.state == "ready", 300)
+        assert client.paths("goat", "farm", source="generated").paths
