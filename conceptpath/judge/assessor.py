@@ -17,6 +17,8 @@ from conceptpath.judge.statements import Statement, chain_explains, hop_holds, p
 Slot = tuple[Candidate, int]
 """A path, and the place of one of its hops."""
 Features = list[list[float]]
+# A long chain whose neighbours are less alike than this tends to drift, and people find it unnatural.
+COHERENT = 0.5
 
 
 class Reader(Protocol):
@@ -82,7 +84,8 @@ class Assessor:
                 min(related, 0),
                 len(path.hops) > 2,
                 doubles_back(path.hops),
-                fmean(self._likeness(*pair) for pair in pairwise(path.concepts)),
+                likeness := fmean(self._likeness(*pair) for pair in pairwise(path.concepts)),
+                min(likeness - COHERENT, 0) if len(path.hops) > 2 else 0,
             ]
             for path, explains, related in zip(chains, logits, logits[len(chains) :], strict=False)
         ]

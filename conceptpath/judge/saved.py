@@ -14,7 +14,7 @@ class Calibration(BaseModel):
     """Logistic coefficients, for the features of the same names in `Assessor`."""
 
     hop: list[float] = [0, 1, 0, 0]
-    chain: list[float] = [0, 1, 1, 0, 0, 0, 0]
+    chain: list[float] = [0, 1, 1, 0, 0, 0, 0, 7]
     pair: list[float] = [0, 1, 0, 0]
 
 
