@@ -19,7 +19,7 @@ Out = Annotated[Path, Option(help="The file to write: .jsonl, .jsonl.gz or .parq
 def subgraphs(
     data: Data,
     out: Out,
-    max_nodes: Annotated[int, Option(help="The most concepts in a subgraph, up to 1,000.")] = 200,
+    max_nodes: Annotated[int, Option(min=1, help="The most concepts in a subgraph, up to 1,000.")] = 200,
     scoring: Annotated[
         Literal["auto", "concepts", "text", "graph"],
         Option(help="Compare a node with the question's concepts or its text, or go by the graph, with no model."),
@@ -43,10 +43,12 @@ def evidence(
     data: Data,
     out: Out,
     source: Annotated[
-        str, Option(help="Of paths: static, or with the judge and far slower, auto, generated or both.")
+        Literal["static", "auto", "generated", "both"],
+        Option(help="Where paths come from. All but static use the generator and the judge, and are far slower."),
     ] = "static",
-    limit: Annotated[int, Option(help="Paths per choice.")] = 3,
-    max_hops: Annotated[int, Option(help="From 1 to 4.")] = 2,
+    limit: Annotated[int, Option(min=1, max=100, help="The most paths for a choice.")] = 3,
+    max_hops: Annotated[int, Option(min=1, max=4, help="The most hops in a path.")] = 2,
+    min_confidence: Annotated[float, Option(min=0, max=1, help="Leave out paths below this.")] = 0.25,
     service: ServiceUrl = None,
     generator: GeneratorFile = None,
     judge: JudgeFile = None,
@@ -64,7 +66,7 @@ def evidence(
         open_knowledge(service, generator=generator, judge=judge, device=device) as knowledge,
         progress("Gathering", len(questions)) as advance,
     ):
-        write_records(out, evidence_records(knowledge, questions, options, advance), EVIDENCE)
+        write_records(out, evidence_records(knowledge, questions, options, min_confidence, advance), EVIDENCE)
     echo(f"Wrote evidence for {_counted(questions)} to {out}.")
 
 

@@ -37,7 +37,7 @@ class VectorScorer:
 
     def _mean(self, question: Grounded) -> NDArray[np.float32]:
         lookup = self._graph.lookup
-        owners, parts, shares = self._blend(np.array([word[0] for word in question.words], np.int32))
+        owners, parts, shares = self._blend(np.array(question.words, np.int32))
         weights = word_weights(lookup, question.words)[owners] * shares
         total = weights.astype(np.float32) @ self._vectors.of(list(map(lookup.name, parts.tolist())))
         unit: NDArray[np.float32] = total / (np.linalg.norm(total) or 1)
@@ -46,6 +46,8 @@ class VectorScorer:
     def _blend(self, concepts: Ints) -> _Blend:
         """Embedding the rare ones would take longer than all the rest, so others stand in for them."""
         has = self._vectors.has(concepts)
+        if has.all():
+            return _Blend(np.arange(len(concepts)), concepts, np.ones(len(concepts)))
         owners, parts = np.flatnonzero(has).tolist(), concepts[has].tolist()
         shares = [1.0] * len(owners)
         for owner in np.flatnonzero(~has).tolist():

@@ -1,6 +1,6 @@
 """The concepts around a question and one of its choices, and the edges among them."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -13,19 +13,18 @@ from conceptpath.graph.lookup import Lookup
 from conceptpath.graph.relations import SYMMETRIC
 from conceptpath.graph.vocabulary import frequency
 
-QUESTION, CHOICE, OTHER = range(3)
 DECIMALS = 4
 # A word weighs how far it lies below the commonest ones on the Zipf scale, within these bounds.
 COMMONEST, LIGHTEST, HEAVIEST = 6.2, 0.2, 3.0
 
-Word = tuple[int, ...]
-"""The concept that a text mentions, then its other forms."""
+Words = tuple[int, ...]
+"""The concepts that a text mentions. No two are forms of one word."""
 
 
 class Grounded(NamedTuple):
     stem: str
-    words: tuple[Word, ...]
-    choices: tuple[tuple[Word, ...], ...]
+    words: Words
+    choices: tuple[Words, ...]
 
 
 class Nodes(NamedTuple):
@@ -39,16 +38,19 @@ Scorer = Callable[[Grounded, Ints], Floats]
 
 
 def ground_question(lookup: Lookup, stem: str, concept: str | None, choices: Sequence[str]) -> Grounded:
-    def words(whole: str | None, text: str) -> tuple[Word, ...]:
+    def words(whole: str | None, text: str) -> Words:
         matches = [lookup.match(whole) if whole else None, *(each.match for each in ground(lookup, text, nested=True))]
-        return _distinct(tuple(match.forms) for match in matches if match)
+        first: dict[int, int] = {}
+        for match in filter(None, matches):
+            first.setdefault(min(match.forms), match.concept)
+        return tuple(first.values())
 
     return Grounded(stem, words(concept, stem), tuple(words(choice, choice) for choice in choices))
 
 
-def word_weights(lookup: Lookup, words: Sequence[Word]) -> Floats:
+def word_weights(lookup: Lookup, words: Words) -> Floats:
     """They sum to 1. A rare word says more of what a question is about, and a phrase counts as the rarest."""
-    zipfs = (0 if " " in name else frequency(name) for name in (lookup.name(word[0]) for word in words))
+    zipfs = (0 if " " in name else frequency(name) for name in map(lookup.name, words))
     weights = [min(max(COMMONEST - zipf, LIGHTEST), HEAVIEST) for zipf in zipfs]
     return np.array(weights) / (sum(weights) or 1)
 
@@ -59,6 +61,7 @@ class Extractor:
     def __init__(self, graph: Graph) -> None:
         self._lookup, self._offsets, self._labels = graph.lookup, graph.index.offsets, graph.index.labels
         self._adjacency = graph.index.offsets, graph.index.neighbours
+        self._next_form, self._families = graph.index.next_form, graph.index.families.data
         self._symmetric = np.array([name in SYMMETRIC for name in graph.relations])
         self._marks = np.zeros(graph.record.concepts, np.int32)
 
@@ -75,7 +78,7 @@ class Extractor:
             order = np.lexsort((ranks[places], kinds))
             if len(order) > most:
                 # The choice's own go last, as they are what tells one subgraph of a question from the next.
-                order = order[np.sort(np.argsort(kinds[order] != CHOICE, kind="stable")[:most])]
+                order = order[np.sort(np.argsort(kinds[order] != neighbourhoods.CHOICE, kind="stable")[:most])]
             chosen.append(Nodes(found[order], kinds[order], scores[places[order]]))
         return chosen
 
@@ -85,30 +88,11 @@ class Extractor:
 
     def score_by_edges(self, question: Grounded, concepts: Ints) -> Floats:
         """The share of the question's words, by weight, that each concept is a form of or has an edge to."""
-        weights = word_weights(self._lookup, question.words)
-        return neighbourhoods.touching(*self._adjacency, *_spread(question.words), weights, concepts, self._marks)
+        words, weights = np.array(question.words, np.int32), word_weights(self._lookup, question.words)
+        return neighbourhoods.touching(*self._adjacency, self._next_form, words, weights, concepts, self._marks)
 
-    def _candidates(self, asked: tuple[Word, ...], choice: tuple[Word, ...]) -> tuple[Ints, Ints]:
+    def _candidates(self, asked: Words, choice: Words) -> tuple[Ints, Ints]:
         """Concepts and their kinds. A word that both have is the choice's."""
-        words = _distinct((*choice, *asked))
-        forms, numbers = _spread(words)
-        kept, others = neighbourhoods.between(*self._adjacency, forms, numbers, self._marks)
-        kept[numbers.searchsorted(numbers)] = True  # The forms that were mentioned stay, linked or not.
-        concepts = np.concatenate([forms[kept], others])
-        kinds = np.full(len(concepts), OTHER, np.int8)
-        kinds[: len(concepts) - len(others)] = np.where(numbers[kept] <= len(choice), CHOICE, QUESTION)
-        return concepts, kinds
-
-
-def _distinct(words: Iterable[Word]) -> tuple[Word, ...]:
-    """Each in the form that comes first."""
-    first: dict[int, Word] = {}
-    for word in words:
-        first.setdefault(min(word), word)
-    return tuple(first.values())
-
-
-def _spread(words: Sequence[Word]) -> tuple[Ints, Ints]:
-    """Every form, and the number of its word, from 1."""
-    numbers = [number for number, word in enumerate(words, 1) for _ in word]
-    return np.array([form for word in words for form in word], np.int32), np.array(numbers, np.int32)
+        taken = {self._families[word] for word in choice}
+        words = np.array([*choice, *(word for word in asked if self._families[word] not in taken)], np.int32)
+        return neighbourhoods.candidates(*self._adjacency, self._next_form, words, len(choice), self._marks)

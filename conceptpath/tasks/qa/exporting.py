@@ -61,13 +61,17 @@ def subgraph_records(
 
 
 def evidence_records(
-    knowledge: Knowledge, questions: Sequence[Question], options: PathKeywords, advance: Advance
+    knowledge: Knowledge, questions: Sequence[Question], options: PathKeywords, least: float, advance: Advance
 ) -> Iterator[Record]:
+    """`least` is the confidence that a path needs."""
     parts = batched(questions, STATIC_AT_ONCE if options["source"] == "static" else JUDGED_AT_ONCE)
-    return _labelled(questions, (record for part in parts for record in _evidence(knowledge, part, options)), advance)
+    records = (record for part in parts for record in _evidence(knowledge, part, options, least))
+    return _labelled(questions, records, advance)
 
 
-def _evidence(knowledge: Knowledge, questions: Sequence[Question], options: PathKeywords) -> Iterator[Record]:
+def _evidence(
+    knowledge: Knowledge, questions: Sequence[Question], options: PathKeywords, least: float
+) -> Iterator[Record]:
     found = knowledge.evidence(map(_asked, questions))
     choices = [
         (choice, _pairs(question, evidence, choice))
@@ -78,7 +82,9 @@ def _evidence(knowledge: Knowledge, questions: Sequence[Question], options: Path
     paths = _paths(knowledge, (pair for _, pairs in choices for pair in pairs), options, graph)
     for choice, pairs in choices:
         best = sorted((path for pair in pairs for path in paths[pair]), key=lambda path: -path.confidence)
-        shown = [path.model_dump(include=set(_PATH.names)) for path in best[: options["limit"]]]
+        shown = [
+            path.model_dump(include=set(_PATH.names)) for path in best[: options["limit"]] if path.confidence >= least
+        ]
         yield choice.model_dump() | {"paths": shown, "graph": graph}
 
 
@@ -95,10 +101,18 @@ def _paths(
     for pair, result in zip(paths, knowledge.paths_batch(paths, **options), strict=True):
         if not isinstance(result, Failure):
             _require_same(graph, result.graph)
-            paths[pair] = result.paths
+            paths[pair] = _distinct(result.paths)
         elif result.error.code != UnknownConcept.code:
             raise result.exception()
     return paths
+
+
+def _distinct(paths: Sequence[Path]) -> list[Path]:
+    """Of paths that differ only in the forms of their ends, the likeliest."""
+    likeliest: dict[tuple[str, ...], Path] = {}
+    for path in sorted(paths, key=lambda path: -path.confidence):
+        likeliest.setdefault(tuple(path.as_walk()[1:-1]), path)
+    return list(likeliest.values())
 
 
 def _labelled(questions: Sequence[Question], records: Iterator[Record], advance: Advance) -> Iterator[Record]:
