@@ -5,12 +5,16 @@ The file is from `conceptpath subgraphs`, as Parquet or JSON Lines, of questions
 
 import sys
 from itertools import groupby
+from unittest.mock import patch
 
 import pyarrow.json
 import pyarrow.parquet
 import torch
-from torch_geometric.data import Batch, Data
-from torch_geometric.nn import RGCNConv, global_add_pool
+
+# On import, PyTorch Geometric 2.8 calls `torch.jit.script`, which PyTorch 2.16 no longer has.
+with patch("torch.jit.script", lambda code: code, create=True):
+    from torch_geometric.data import Batch, Data
+    from torch_geometric.nn import RGCNConv, global_add_pool
 
 KINDS = ["question", "choice", "other"]
 

@@ -210,15 +210,16 @@ def test_an_unfit_out_is_refused(starter, data, tmp_path, command, out, message)
 
 @pytest.mark.parametrize("name", ["s.jsonl", "s.parquet"])
 def test_a_load_in_the_middle_of_a_run_leaves_the_earlier_file(embedded, tmp_path, name):
-    embedded.load_rows(random_rows(0))
+    first = embedded.load_rows(random_rows(0)).record.digest
     (tmp_path / "out").mkdir()
     (out := tmp_path / "out" / name).write_text("earlier")
     questions = read_questions(jsonl(tmp_path / "q.jsonl", [{"question": "A cat?", "choices": ["dog", "cup"]}] * 30))
     with closing(static_engine(embedded)) as engine:
 
         def reload(_):
-            embedded.load_rows(random_rows(1))
-            engine.live.refresh()
+            if engine.live.record.digest == first:
+                embedded.load_rows(random_rows(1))
+                engine.live.refresh()
 
         with pytest.raises(GraphReplaced, match="nothing was written"):
             write_records(out, subgraph_records(engine, questions, 200, "auto", reload), SUBGRAPHS)
