@@ -257,15 +257,15 @@ kine,FormOf,cow,1
 
 
 @pytest.mark.parametrize(("name", "kept"), [("g.csv", None), ("g.tsv.gz", "all")])
-def test_an_export_loads_as_the_same_graph(place, tmp_path, name, kept):
-    dump = place.file("dump.csv", dump_row("IsA", "cow", "animal", 3.464) + dump_row("Antonym", "mouse", "cat"))
-    place.load(place.file("own.csv", AWKWARD), dump, relations=kept)
-    before = place.graph()
+def test_an_export_loads_as_the_same_graph(embedded, tmp_path, name, kept):
+    dump = embedded.file("dump.csv", dump_row("IsA", "cow", "animal", 3.464) + dump_row("Antonym", "mouse", "cat"))
+    embedded.load(embedded.file("own.csv", AWKWARD), dump, relation_filter=kept)
+    before = embedded.graph()
     edges, out = stored_edges(before), tmp_path / name
-    said = run(place, "export", "--out", out)
+    said = run(embedded, "export", "--out", out)
     assert ("--relations all" in said) == bool(kept) and ("8 assertions and 2 FormOf rows" in said) != bool(kept)
-    place.load(out, relations=kept)
-    after = place.graph()
+    embedded.load(out, relation_filter=kept)
+    after = embedded.graph()
     assert stored_edges(after) == edges and after.record.digest == before.record.digest
     assert {("=1+1", "is_sum_of", "+2", 1e-7), ("salt, pepper", "goes_with", 'a "quoted" word', 2.5)} <= set(edges)
 
