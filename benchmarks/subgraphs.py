@@ -3,14 +3,13 @@
 `extraction` goes from grounded concepts, with their scores given, to nodes and edges. `in all` adds what the three
 share: grounding, scoring, and writing the same JSON Lines, which is checked. The command runs on every question; the
 comparison on a sample, or with `--questions 9721` on all. Times are CPU times, and leave out NetworkX's load.
+`--cold 1` first runs the command on a graph that has no concept vectors yet, which takes minutes.
 """
 
 import gc
 import random
 import resource
 import time
-
-import orjson
 
 import conceptpath
 from benchmarks.harness import arguments, loaded_place, measured, show
@@ -35,18 +34,10 @@ def children_seconds():
     return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
 
 
-def whole_command(place, data):
-    # The first run makes the concept vectors and compiles, unless an earlier one has.
-    first = place.file("first.jsonl", orjson.dumps({"question": "What is wet?", "choices": ["rain", "sun"]}))
-    seconds, peak = measured(place, "subgraphs", "--data", first, "--out", "subgraphs.jsonl")
-    show("`conceptpath subgraphs`, a first question", f"{seconds:.1f} s on the clock, {peak / 1e9:.2f} GB")
+def command(place, label, data):
     before = children_seconds()
     _, peak = measured(place, "subgraphs", "--data", data, "--out", "subgraphs.jsonl")
-    size = (place.folder / "subgraphs.jsonl").stat().st_size
-    show(
-        "all questions, start to finish",
-        f"{children_seconds() - before:.1f} s, {peak / 1e9:.2f} GB, a file of {size / 1e6:.0f} MB",
-    )
+    show(f"`conceptpath subgraphs`, {label}", f"{children_seconds() - before:.1f} s, {peak / 1e9:.2f} GB")
 
 
 def with_networkx(peer, graph, score, questions):
@@ -95,11 +86,17 @@ def compare(engine, sample, ours, theirs):
 
 
 def main():
-    options = arguments(__doc__, questions=1000)
+    options = arguments(__doc__, questions=1000, cold=0)
     files = [options.data / f"commonsenseqa/{split}.jsonl" for split in ("train", "dev")]
     with loaded_place(options) as place:
         data = place.file("questions.jsonl", "".join(file.read_text().rstrip() + "\n" for file in files))
-        whole_command(place, data)
+        if options.cold:
+            for file in place.home.glob("index/*-vectors-*"):
+                file.unlink()
+            command(place, "all, making the vectors", data)
+        # This makes the vectors and compiles, unless an earlier run has.
+        command(place, "one question", place.file("one.csv", "question,a,b\nWhat is wet?,rain,sun"))
+        command(place, "all questions", data)
         questions = read_questions(data)
         sample = random.Random(0).sample(questions, min(options.questions, len(questions)))
         with conceptpath.open(place.home) as engine:
