@@ -177,8 +177,8 @@ def test_every_format_holds_the_same_records(starter, static, data, tmp_path):
 
 def test_evidence_has_the_triple_the_glosses_and_the_paths(starter, tmp_path):
     questions = [
-        {"question": "What does a cow give?", "choices": ["cheese", "milk", "xyzzy"]},
-        {"question": "Rain, or a cow?", "question_concept": "rain", "choices": ["milk", "umbrella"]},
+        {"question": "What does a cow give?", "choices": ["cheese", "milk", "/c/fr/xyzzy"]},
+        {"question": "Rain, or a cow?", "question_concept": "rain", "choices": ["plugh", "umbrella"]},
     ]
     data = jsonl(tmp_path / "questions.jsonl", questions)
     for name in ("e.jsonl", "e.parquet"):

@@ -52,7 +52,8 @@ def word_weights(lookup: Lookup, words: Words) -> Floats:
     """They sum to 1. A rare word says more of what a question is about, and a phrase counts as the rarest."""
     zipfs = (0 if " " in name else frequency(name) for name in map(lookup.name, words))
     weights = [min(max(COMMONEST - zipf, LIGHTEST), HEAVIEST) for zipf in zipfs]
-    return np.array(weights) / (sum(weights) or 1)
+    total = sum(weights)
+    return np.array([weight / total for weight in weights])
 
 
 class Extractor:

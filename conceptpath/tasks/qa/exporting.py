@@ -5,7 +5,7 @@ from itertools import batched
 
 import pyarrow as pa
 
-from conceptpath.base.errors import GraphReplaced, UnknownConcept
+from conceptpath.base.errors import GraphReplaced, InvalidRequest, UnknownConcept
 from conceptpath.base.progress import Advance
 from conceptpath.base.questions import Question
 from conceptpath.base.records import Record
@@ -102,7 +102,7 @@ def _paths(
         if not isinstance(result, Failure):
             _require_same(graph, result.graph)
             paths[pair] = _distinct(result.paths)
-        elif result.error.code != UnknownConcept.code:
+        elif result.error.code not in (UnknownConcept.code, InvalidRequest.code):  # Text that no path leads to.
             raise result.exception()
     return paths
 
