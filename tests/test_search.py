@@ -100,6 +100,6 @@ def test_damaged_machine_code_is_compiled_again(tmp_path):
         return subprocess.run([sys.executable, script], env=environment, capture_output=True, text=True).stdout.split()
 
     assert run() == ["42", "0"]
-    [file] = tmp_path.glob("cache/*/*")
+    [file] = tmp_path.glob("cache/*/*/*")
     file.write_bytes(file.read_bytes().replace(b"ELF", b"ELK")[:-1])
     assert [run(), run()] == [["42", "0"], ["42", "1"]]
