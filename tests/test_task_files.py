@@ -78,10 +78,10 @@ def test_questions_are_read_from_parquet(tmp_path):
     [
         ({"answerKey": "F"}, "neither a label"),
         ({"answerKey": ""}, "no answer"),
-        ({"choices": ["one"]}, "choices: List should have at least 2"),
+        ({"choices": ["one"]}, "choices: expected at least 2 items, found 1"),
         ({"choices": "ab"}, "expected a"),
         ({"question": " "}, "empty"),
-        ({"question": "x" * 2001}, "at most 2000 characters"),
+        ({"question": "x" * 2001}, "at most 2,000 characters"),
         ({"id": "1"}, "also that of line 1"),
     ],
 )
@@ -150,11 +150,10 @@ def test_acts_are_joined_on_conversation_and_turn_number(saved):
     [
         ("d.json", [TREE, {"dialogue": [], "hypothesis": "So.", "id": 7}], r"record 2 \(id 7\): the dialogue is empty"),
         ("d.json", [TREE | {"entailment": "maybe"}], "record 1: the label 'maybe' is unknown"),
-        ("d.json", [{"dialogue": [3]}], "record 1: expected a"),
+        ("d.json", [{"dialogue": [3]}], "record 1: dialogue, item 1: expected a"),
         ("d.txt", "Hello there.\nA: Hi.", "line 1: a dialogue starts with"),
         ("d.txt", "A: Hi.\nHypothesis: So.\n\nHello.\nB: Ho.", "line 4: a dialogue starts with"),
-        ("d.txt", "Smith, Ann: hi\nB: Ho.", "line 1: a dialogue starts with"),
-        ("d.csv", "speaker,text\nA,Hi.", "found no header"),
+        ("d.csv", "who,what\nA,Hi.", "found no header"),
         ("d.txt", "A: Hi.", "line 1: the dialogue has no hypothesis"),
         ("d.xml", '<!DOCTYPE all [<!ENTITY tea "Tea">]>' + XML.replace("Tea", "&tea;"), "never expanded"),
         ("d.xml", XML[:-3], "not well-formed"),

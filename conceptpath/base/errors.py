@@ -142,6 +142,17 @@ def named_place(place: Place) -> str | None:
     return f"line {place:,}" if isinstance(place, int) else place
 
 
+def quoted(value: object) -> str:
+    """What a user gave, short enough for a one-line message, and in JSON's words."""
+    if isinstance(value, str):
+        return repr(value if len(value) <= 40 else f"{value[:40]}...")
+    if value is None or isinstance(value, bool):
+        return {None: "null", True: "true", False: "false"}[value]
+    if isinstance(value, int | float):
+        return str(value)[:40]
+    return {list: "a list", tuple: "a list", dict: "an object"}.get(type(value), f"a {type(value).__name__}")
+
+
 def first_line(error: BaseException) -> str:
     """A library's error, cut down to fit inside a one-line message."""
     return (str(error).strip().splitlines() or [type(error).__name__])[0].rstrip(".")

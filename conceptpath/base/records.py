@@ -1,15 +1,16 @@
 """The reader for files of records: JSON Lines, a JSON list, Parquet, or a table."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
+from xml.etree.ElementTree import Element
 
 import orjson
 
 from conceptpath.base.errors import BadFile, Place, first_line
-from conceptpath.base.files import kind_of, read_lines
+from conceptpath.base.files import kind_of, open_bytes, read_lines
 from conceptpath.base.progress import Advance
-from conceptpath.base.tables import Columns, is_table, read_table
+from conceptpath.base.tables import Columns, field_name, is_table, read_table
 
 Record = dict[str, Any]
 
@@ -28,6 +29,39 @@ def read_records(
         return ((line, {name: cell for name, cell in zip(columns, row, strict=True) if cell}) for line, row in rows)
     read = {".json": _read_list, ".parquet": _read_parquet}.get(kind_of(path), read_jsonl)
     return ((place, _folded(record)) for place, record in read(path))
+
+
+def named(record: Record, columns: Columns) -> Record:
+    """The record's fields under the names of `columns`, as a table's are."""
+    fields = plainly_named(record)
+    found = {column: first_of(fields, [*map(field_name, (column, *others))]) for column, others in columns.items()}
+    return {column: value for column, value in found.items() if value is not None}
+
+
+def plainly_named(record: Record) -> Record:
+    return {field_name(name): value for name, value in record.items()}
+
+
+def first_of(record: Record, names: Sequence[str]) -> Any:
+    """The value of the first of these fields that has one."""
+    return next((record[name] for name in names if record.get(name) not in (None, "")), None)
+
+
+def read_xml(path: Path) -> Element:
+    """With the names of its tags and attributes in lower case."""
+    from defusedxml import DefusedXmlException, ElementTree
+
+    try:
+        with open_bytes(path) as stream:
+            root: Element | None = ElementTree.parse(stream).getroot()
+    except DefusedXmlException:
+        raise BadFile(path, "the XML declares entities, which are never expanded. Write their text out.") from None
+    except (ElementTree.ParseError, LookupError, ValueError) as error:
+        raise BadFile(path, f"this is not well-formed XML: {error}.") from None
+    assert root is not None
+    for element in root.iter():
+        element.tag, element.attrib = element.tag.casefold(), {key.casefold(): text for key, text in element.items()}
+    return root
 
 
 def read_jsonl(path: Path, advance: Advance | None = None) -> Iterator[tuple[Place, Record]]:

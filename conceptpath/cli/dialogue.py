@@ -1,9 +1,10 @@
 """`conceptpath dialogue`"""
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
-from typer import Option, Typer, echo
+from typer import Argument, Option, Typer, echo
 
 from conceptpath.base.extras import require_models
 from conceptpath.cli.entailment import Checkpoint, Folds, Model, Predictions, Untuned, judged, show_metrics
@@ -13,11 +14,12 @@ from conceptpath.models.recipe import Recipe
 from conceptpath.tasks.defaults import DEFAULT_SPEAKERS
 
 if TYPE_CHECKING:
+    from conceptpath.client.tasks import Entailment
     from conceptpath.models.tuning import Tuning
 
 app = Typer(help="Does a dialogue entail a hypothesis?", no_args_is_help=True, rich_markup_mode=None)
 
-Data = Annotated[Path, Option(help="Dialogues: JSON, XML, CSV, or a transcript of `Name: text` lines.")]
+Data = Annotated[Path, Option(help="Dialogues: JSON, XML, CSV, captions, or a transcript of `Name: text` lines.")]
 Acts = Annotated[Path | None, Option(help="Dialogue acts, by conversation and turn number.")]
 ActForm = Annotated[Literal["tags", "words"], Option(help="How --acts are shown to the encoder.")]
 Speakers = Annotated[
@@ -88,6 +90,26 @@ def evaluate(
 
 
 @app.command()
+def ask(
+    dialogue: Annotated[str, Argument(help="A transcript of `Name: text` lines.")],
+    hypothesis: str,
+    model: Model = None,
+    encoder: Checkpoint = None,
+    device: Device = "auto",
+    json: Json = False,
+) -> None:
+    """Judge one dialogue, and show how it was read."""
+    require_models()
+    from conceptpath.tasks.dialogue.reader import dialogue_of
+
+    asked = dialogue_of(dialogue, hypothesis)
+    from conceptpath.tasks.dialogue.task import DialogueTask
+
+    _, [verdict] = judged(DialogueTask(), model, encoder, device, [asked])
+    echo(verdict.model_dump_json(indent=2) if json else "\n".join(_describe(verdict)))
+
+
+@app.command()
 def predict(
     data: Data,
     model: Model = None,
@@ -107,3 +129,11 @@ def predict(
     _, verdicts = judged(DialogueTask(acts="words" if acts else None), model, encoder, device, dialogues)
     write_predictions(out, dialogues, verdicts)
     echo(f"Wrote {len(verdicts):,} predictions to {out}: {sum(v.entailed for v in verdicts):,} entailed.")
+
+
+def _describe(verdict: "Entailment") -> Iterator[str]:
+    yield f"{'Entailed' if verdict.entailed else 'Not entailed'}: the chance of entailment is {verdict.probability:.0%}."
+    for number, turn in enumerate(verdict.turns):
+        yield f"{number + 1:>4}  {turn.speaker}: {turn.text}{'  (a correction)' * (number == verdict.corrected_in)}"
+    yield from (f"Taken back: {sentence}" for sentence in verdict.withdrawn)
+    yield from (f"Skipped: {line}" for line in verdict.skipped)

@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option, Typer, echo
 
+from conceptpath.base.errors import InvalidRequest
 from conceptpath.base.extras import require_models
 from conceptpath.cli.options import Device, Json, ServiceUrl, open_knowledge
 from conceptpath.cli.tuning import Out, say, with_tuning
 from conceptpath.models.recipe import Recipe
-from conceptpath.tasks.defaults import DEFAULT_KNOWLEDGE
+from conceptpath.tasks.defaults import DEFAULT_KNOWLEDGE, QA_ENCODER
 
 if TYPE_CHECKING:
     from conceptpath.base.questions import Question
@@ -21,7 +22,8 @@ if TYPE_CHECKING:
 
 app = Typer(help="Answer multiple-choice questions with knowledge.", no_args_is_help=True, rich_markup_mode=None)
 
-Model = Annotated[Path, Option(help="A folder from `conceptpath qa train`.")]
+Model = Annotated[Path | None, Option(help="A folder from `conceptpath qa train`. [default: the untuned --encoder]")]
+Checkpoint = Annotated[str | None, Option(help=f"An entailment checkpoint. [default: {QA_ENCODER}]")]
 Data = Annotated[Path, Option(help="Questions: JSON Lines, Parquet or CSV.")]
 
 
@@ -48,8 +50,9 @@ def train(
 
 @app.command()
 def evaluate(
-    model: Model,
     data: Data,
+    model: Model = None,
+    encoder: Checkpoint = None,
     service: ServiceUrl = None,
     out: Annotated[Path | None, Option(help="Write each question's scores and evidence here, as JSON Lines.")] = None,
     device: Device = "auto",
@@ -58,21 +61,22 @@ def evaluate(
     """Measure a model's accuracy."""
     require_models()
     from conceptpath.base.questions import read_questions
-    from conceptpath.tasks.qa.results import are_right, write_scores
-    from conceptpath.tasks.statistics import accuracy_of
+    from conceptpath.tasks.qa.results import evaluation_of, write_scores
 
     questions = read_questions(data, answered=True)
-    answers = _answers(model, device, service, questions, data)
+    answers = _answers(model, encoder, device, service, questions, data)
     if out:
         write_scores(out, questions, answers)
-    result = accuracy_of(are_right(questions, answers))
-    echo(result.model_dump_json(indent=2) if json else f"Accuracy: {result}.")
+    result = evaluation_of(questions, answers)
+    baseline = f"Always giving the commonest answer scores {result.majority_accuracy:.1%}."
+    echo(result.model_dump_json(indent=2) if json else f"Accuracy: {result}. {baseline}")
 
 
 @app.command()
 def predict(
-    model: Model,
     data: Data,
+    model: Model = None,
+    encoder: Checkpoint = None,
     service: ServiceUrl = None,
     out: Annotated[Path, Option(help="Where to write the id,label lines.")] = Path("predictions.csv"),
     device: Device = "auto",
@@ -83,15 +87,16 @@ def predict(
     from conceptpath.tasks.qa.results import write_predictions
 
     questions = read_questions(data)
-    write_predictions(out, questions, _answers(model, device, service, questions, data))
+    write_predictions(out, questions, _answers(model, encoder, device, service, questions, data))
     echo(f"Wrote {len(questions):,} predictions to {out}.")
 
 
 @app.command()
 def ask(
-    model: Model,
     question: str,
     choices: Annotated[list[str], Argument(help="Two or more.")],
+    model: Model = None,
+    encoder: Checkpoint = None,
     concept: Annotated[str | None, Option(help="What the question is about. [default: found in its text]")] = None,
     service: ServiceUrl = None,
     device: Device = "auto",
@@ -102,7 +107,7 @@ def ask(
     from conceptpath.base.questions import question_of
 
     asked = question_of({"question": question, "choices": choices, "question_concept": concept})
-    [answer] = _answers(model, device, service, [asked], None)
+    [answer] = _answers(model, encoder, device, service, [asked], None)
     echo(answer.model_dump_json(indent=2) if json else "\n".join(_describe(answer)))
 
 
@@ -145,12 +150,20 @@ def _fetcher(url: str | None, cached: bool = True, model: Path | None = None) ->
 
 
 def _answers(
-    folder: Path, device: str, url: str | None, questions: Sequence["Question"], file: Path | None
+    folder: Path | None,
+    encoder: str | None,
+    device: str,
+    url: str | None,
+    questions: Sequence["Question"],
+    file: Path | None,
 ) -> list["Answer"]:
+    if folder and encoder:
+        raise InvalidRequest("Give --model or --encoder, not both.")
+    from conceptpath.models.encoder import Encoder
     from conceptpath.tasks.qa.answering import answer_questions
     from conceptpath.tasks.qa.model import QaModel
 
-    model = QaModel.load(folder, device)
+    model = QaModel.load(folder, device) if folder else QaModel.untuned(Encoder(encoder or QA_ENCODER, device))
     with _fetcher(url, bool(file), folder) as fetcher:
         return answer_questions(model, fetcher, questions, file)
 

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, Field, model_validator
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from conceptpath.base.question_fields import MultipleChoice
 from conceptpath.base.question_fields import Question as Question
@@ -69,6 +69,11 @@ class Turn(Fields):
     )
 
 
+class Spoken(BaseModel):
+    speaker: str
+    text: str
+
+
 class Window(BaseModel):
     first_turn: int = Field(description="Counted from 0.")
     last_turn: int
@@ -85,14 +90,19 @@ class Verdict(BaseModel):
 
 class Entailment(Verdict):
     entailed: bool
-    probability: float = Field(description="Of entailment: the highest of any window.")
+    probability: float = Field(description="Of entailment: the highest of any window, unless a later turn corrects it.")
     windows: list[Window]
+    turns: list[Spoken] = Field(default=[], description="As they were read.")
+    skipped: list[str] = Field(default=[], description="The transcript's lines that nobody said, such as titles.")
+    withdrawn: list[str] = Field(default=[], description='Sentences that were taken back, as by "Just kidding."')
+    corrected_in: int | None = Field(default=None, description="A turn that overruled the windows, counted from 0.")
 
 
 class ScoredSentence(BaseModel):
     text: str
     conflict: float = Field(description="The chance that it contradicts what came before. 0 for the first.")
     premise_from: int = Field(description="The first sentence it was read against. Above 0 only in a long story.")
+    premise: list[int] = Field(default=[], description="All the earlier sentences that it was read against, from 0.")
 
 
 class Plausibility(Verdict):
@@ -102,17 +112,28 @@ class Plausibility(Verdict):
     sentences: list[ScoredSentence]
 
 
+def _example(**body: object) -> ConfigDict:
+    """A whole request, as /docs would otherwise fill each optional field with the word "string"."""
+    return ConfigDict(json_schema_extra={"examples": [body]})  # type: ignore[typeddict-item]
+
+
+_UMBRELLA = {"question": "What keeps you dry in the rain?", "choices": ["umbrella", "oven", "spoon"]}
+
+
 class EvidenceQuery(Query[EvidenceBatch]):
     route = "POST /evidence"
+    model_config = _example(questions=[_UMBRELLA])
     questions: list[Question] = Field(max_length=MAX_QUESTIONS)
 
 
 class AnswerQuery(MultipleChoice, Query[Answer]):
     route = "POST /answer"
+    model_config = _example(**_UMBRELLA)
 
 
 class EntailmentQuery(Query[Entailment]):
     route = "POST /entailment"
+    model_config = _example(dialogue="Ann: Do you have any pets?\nBen: I have two cats.", hypothesis="Ben has cats.")
     hypothesis: str = Field(max_length=MAX_HYPOTHESIS, pattern=NOT_BLANK)
     dialogue: (
         Annotated[list[Turn], Field(min_length=1, max_length=MAX_TURNS)]
@@ -121,13 +142,14 @@ class EntailmentQuery(Query[Entailment]):
 
     @model_validator(mode="after")
     def _within_limit(self) -> Self:
-        if isinstance(self.dialogue, list) and sum(len(turn.text) for turn in self.dialogue) > MAX_PREMISE:
-            raise ValueError(f"a dialogue may have {MAX_PREMISE:,} characters")
+        if isinstance(self.dialogue, list) and (size := sum(len(turn.text) for turn in self.dialogue)) > MAX_PREMISE:
+            raise ValueError(f"dialogue: expected at most {MAX_PREMISE:,} characters, found {size:,}")
         return self
 
 
 class PlausibilityQuery(Query[Plausibility]):
     route = "POST /plausibility"
+    model_config = _example(story="Ann ate the whole cake. Nothing was left of it. She cut the cake for Ben.")
     story: (
         Annotated[
             list[Annotated[str, Field(max_length=MAX_SENTENCE, pattern=NOT_BLANK)]],

@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from conceptpath.base.errors import BadRecord
+from conceptpath.base.errors import BadRecord, quoted
 from conceptpath.base.validation import checked
 
 YES_OR_NO = {"1": True, "true": True, "yes": True, "0": False, "false": False, "no": False}
@@ -17,7 +17,7 @@ def read_label(value: object, words: Mapping[str, bool], required: bool) -> bool
             raise BadRecord("there is no label, which training and evaluation need.")
         return None
     if (label := {**YES_OR_NO, **words}.get(str(value).strip().casefold().removesuffix(".0"))) is None:
-        raise BadRecord(f"the label {value!r} is unknown. Use 1 or 0.")
+        raise BadRecord(f"the label {quoted(value)} is unknown. Use 1 or 0.")
     return label
 
 

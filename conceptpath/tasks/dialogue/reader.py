@@ -1,25 +1,31 @@
-"""The reader for dialogues: Zhang and Chai's JSON and XML, the service's own layout, tables and transcripts."""
+"""The reader for dialogues: Zhang and Chai's JSON and XML, chat messages, tables and transcripts."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import groupby
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from defusedxml import DefusedXmlException, ElementTree
-
-from conceptpath.base.errors import BadFile, BadRecord, Place, reading
-from conceptpath.base.files import kind_of, open_bytes, read_lines
-from conceptpath.base.records import Record, holds_records, read_records
+from conceptpath.base.errors import BadFile, BadRecord, Place, quoted, reading
+from conceptpath.base.files import kind_of, read_lines
+from conceptpath.base.records import Record, holds_records, named, read_records, read_xml
+from conceptpath.base.tables import Heading, field_name, is_table, read_rows
 from conceptpath.client.tasks import EntailmentQuery, Turn
 from conceptpath.tasks.dialogue.transcripts import read_transcript, turns_of
 from conceptpath.tasks.fields import read_label, within_limits
 
 LABELS = {"entailed": True, "entailment": True, "not entailed": False, "not_entailment": False}
 COLUMNS = {
-    "dialogue": ["dialog", "transcript"],
+    "dialogue": ["dialog", "transcript", "messages", "conversations", "turns", "utterances"],
     "hypothesis": [],
-    "label": ["entailment", "entailed"],
+    "entailment": ["label", "entailed"],
     "id": [],
-    "source": [],
+    "source": ["conversation id", "dialogue id"],
+}
+TURN = {
+    "speaker": ["name", "role", "from", "author", "sender", "user"],
+    "text": ["content", "value", "message", "utterance"],
+    "acts": [],
+    "num": [],
 }
 Acts = dict[tuple[str, str], list[str]]
 
@@ -31,18 +37,20 @@ class Dialogue(NamedTuple):
     id: str | int = ""
     conversation: str | None = None
     origin: tuple[Path | None, Place] = (None, None)
+    skipped: tuple[str, ...] = ()
 
 
 def dialogue_of(dialogue: str | list[Turn] | list[Record], hypothesis: object) -> Dialogue:
-    if not (turns := turns_of(dialogue) if isinstance(dialogue, str) else dialogue):
-        raise BadRecord("the dialogue is empty.")
+    turns, skipped = turns_of(dialogue) if isinstance(dialogue, str) else (dialogue, [])
+    if not turns:
+        raise BadRecord("the dialogue is empty. Write each turn as `Name: text`.")
     if not hypothesis:
         raise BadRecord("the dialogue has no hypothesis. In a transcript, add a `Hypothesis:` line, or --hypothesis.")
     query = within_limits(EntailmentQuery, dialogue=turns, hypothesis=hypothesis)
     assert isinstance(query.dialogue, list)
     if not any(turn.text.strip() for turn in query.dialogue):
         raise BadRecord("the dialogue is empty.")
-    return Dialogue(query.dialogue, " ".join(query.hypothesis.split()))
+    return Dialogue(query.dialogue, " ".join(query.hypothesis.split()), skipped=tuple(skipped))
 
 
 def read_dialogues(
@@ -52,22 +60,19 @@ def read_dialogues(
     acts, dialogues = _read_acts(acts_file) if acts_file else None, list[Dialogue]()
     for place, record in _records(path):
         with reading(path, place):
-            try:
-                record = _flattened(record)
-                turns, conversation = record["dialogue"], record.get("source")
-                if not isinstance(turns, str):
-                    turns = [_turn(turn, conversation, acts, acts_file) for turn in turns]
-                elif acts_file:
-                    raise BadRecord(f"a transcript has no turn numbers, so it cannot be joined with {acts_file}.")
-            except (KeyError, TypeError, AttributeError, StopIteration):
-                raise BadRecord('expected a "dialogue" of turns, each with its "speaker" and "text".') from None
-            dialogue = dialogue_of(turns, record.get("hypothesis") or hypothesis)._replace(
-                label=read_label(record.get("entailment", record.get("label")), LABELS, labelled),
-                id=record.get("id", len(dialogues) + 1),
-                conversation=conversation and str(conversation),
-                origin=(path, place),
+            fields = named(_flattened(record), COLUMNS)
+            conversation = fields.get("source")
+            turns = _turns(fields.get("dialogue", record.get("conversation")), conversation, acts, acts_file)
+            dialogue = dialogue_of(turns, fields.get("hypothesis") or hypothesis)
+            dialogues.append(
+                dialogue._replace(
+                    label=read_label(fields.get("entailment"), LABELS, labelled),
+                    id=fields.get("id", len(dialogues) + 1),
+                    conversation=conversation and str(conversation),
+                    origin=(path, place),
+                    skipped=dialogue.skipped if holds_records(path) else tuple(record.get("skipped", ())),
+                )
             )
-        dialogues.append(dialogue)
     if not dialogues:
         raise BadFile(path, "the file holds no dialogue.")
     return dialogues
@@ -75,21 +80,42 @@ def read_dialogues(
 
 def _records(path: Path) -> Iterator[tuple[Place, Record]]:
     if holds_records(path):
-        return read_records(path, COLUMNS)
+        heading = Heading(field_name, _is_header, "dialogue,hypothesis, or for a turn per row speaker,text")
+        return _gathered(read_rows(path, heading) if is_table(path) else read_records(path))
     return _xml_records(path) if kind_of(path) == ".xml" else read_transcript(read_lines(path), path)
 
 
+def _is_header(names: set[str]) -> bool:
+    row = dict.fromkeys(names, True)
+    return "dialogue" in named(row, COLUMNS) or "conversation" in row or _is_turn(row)
+
+
+def _is_turn(record: Record) -> bool:
+    fields = dict.fromkeys(record, True)
+    return "dialogue" not in named(fields, COLUMNS) and named(fields, TURN).keys() >= {"speaker", "text"}
+
+
+def _gathered(records: Iterable[tuple[Place, Record]]) -> Iterator[tuple[Place, Record]]:
+    """Records that are single turns make one dialogue, until they name another conversation."""
+
+    def dialogue_of_turn(item: tuple[Place, Record]) -> object:
+        record = item[1]
+        if "items" in record or not _is_turn(record):
+            return None
+        return [named(record, COLUMNS).get("source") or record.get("conversation")]
+
+    for key, run in groupby(records, dialogue_of_turn):
+        if key is None:
+            yield from run
+            continue
+        turns = list(run)
+        asked = [(place, fields) for place, turn in turns if "hypothesis" in (fields := named(turn, COLUMNS))]
+        for place, fields in {str(f["hypothesis"]): (p, f) for p, f in asked}.values() or [(turns[0][0], {})]:
+            yield place, fields | {"dialogue": [turn for _, turn in turns], "id": None}
+
+
 def _xml_records(path: Path) -> Iterator[tuple[str, Record]]:
-    try:
-        with open_bytes(path) as stream:
-            tree = ElementTree.parse(stream)
-    except DefusedXmlException:
-        raise BadFile(path, "the XML declares entities, which are never expanded. Write their text out.") from None
-    except (ElementTree.ParseError, LookupError, ValueError) as error:
-        raise BadFile(path, f"this is not well-formed XML: {error}.") from None
-    for element in tree.iter():
-        element.tag, element.attrib = element.tag.casefold(), {key.casefold(): text for key, text in element.items()}
-    for number, pair in enumerate(tree.iter("pair"), 1):
+    for number, pair in enumerate(read_xml(path).iter("pair"), 1):
         turns = [turn.attrib | {"text": "".join(turn.itertext())} for turn in pair.iter("turn")]
         source = next((dialog.get("source") for dialog in pair.iter("dialog")), None)
         hypothesis = next(("".join(h.itertext()) for h in pair.iter("h")), None)
@@ -98,20 +124,44 @@ def _xml_records(path: Path) -> Iterator[tuple[str, Record]]:
 
 def _flattened(record: Record) -> Record:
     """Zhang and Chai's JSON mirrors their XML, as a tree of tags."""
-    if "items" not in record:
+    if not isinstance(items := record.get("items"), list):
         return record
-    dialog = next(item for item in record["items"] if item["tag"].casefold() == "dialog")
-    hypothesis = next((item.get("text") for item in record["items"] if item["tag"].casefold() == "h"), None)
-    return record | {"dialogue": dialog.get("items", []), "source": dialog.get("source"), "hypothesis": hypothesis}
+    parts = {str(item.get("tag")).casefold(): item for item in reversed(items) if isinstance(item, dict)}
+    dialog, hypothesis = parts.get("dialog", {}), parts.get("h", {}).get("text")
+    return record | {"dialogue": dialog.get("items"), "source": dialog.get("source"), "hypothesis": hypothesis}
 
 
-def _turn(turn: Record, conversation: Any, acts: Acts | None, acts_file: Path | None) -> Record:
-    fields = {"speaker": turn["speaker"], "text": turn["text"], "acts": turn.get("acts", [])}
-    if acts is None:
-        return fields
-    if (key := _act_key(conversation, turn.get("num"))) not in acts:
-        raise BadRecord(f"{acts_file} has no acts for turn {turn.get('num')} of conversation {conversation}.")
-    return fields | {"acts": acts[key]}
+def _turns(given: object, conversation: object, acts: Acts | None, acts_file: Path | None) -> str | list[Record]:
+    if isinstance(given, list) and given and all(isinstance(line, str) for line in given):
+        given = "\n".join(given)
+    if isinstance(given, str):
+        if acts_file:
+            raise BadRecord(f"a transcript has no turn numbers, so it cannot be joined with {acts_file}.")
+        return given
+    if not isinstance(given, list):
+        raise BadRecord('expected a "dialogue": a transcript, or turns with their "speaker" and "text".')
+    turns = []
+    for number, turn in enumerate(given, 1):
+        if not isinstance(turn, dict):
+            raise BadRecord(f'dialogue, item {number:,}: expected a "speaker" and "text", found {quoted(turn)}.')
+        turns.append(fields := _turn(turn))
+        key = _act_key(conversation, fields.pop("num", None))
+        if acts is not None:
+            if key not in acts:
+                raise BadRecord(f"{acts_file} has no acts for turn {key[1]} of conversation {conversation}.")
+            fields["acts"] = acts[key]
+    return turns
+
+
+def _turn(turn: Record) -> Record:
+    """A chat message's content may be in parts, or null where the message calls a tool."""
+    fields = named(turn, TURN)
+    if type(fields.get("speaker")) is int:
+        fields["speaker"] = str(fields["speaker"])
+    if isinstance(parts := fields.get("text"), list):
+        texts: list[Any] = [part.get("text", "") if isinstance(part, dict) else part for part in parts]
+        fields["text"] = " ".join(filter(None, texts)) if all(isinstance(text, str) for text in texts) else parts
+    return fields if turn.keys().isdisjoint(["text", *TURN["text"]]) else {"text": ""} | fields
 
 
 def _act_key(conversation: object, number: object) -> tuple[str, str]:

@@ -8,6 +8,7 @@ from string import ascii_uppercase
 from typing import Literal
 
 from conceptpath.client.tasks import Turn
+from conceptpath.tasks.dialogue.mentions import Mentions
 
 Style = Literal["tags", "names", "resolved"]
 
@@ -26,7 +27,9 @@ THIRD_PERSON = {"'m": " is", "'re": " is", "'ve": " has", "'ll": " will", "'d": 
 }
 
 
-def represent(turns: Sequence[Turn], hypothesis: str, style: Style) -> tuple[list[tuple[str, str]], str]:
+def represent(
+    turns: Sequence[Turn], hypothesis: str, style: Style, whole_names_only: bool = False
+) -> tuple[list[tuple[str, str]], str]:
     """Each turn's speaker and text, and the hypothesis in the same terms."""
     spellings = {_key(turn.speaker): unicodedata.normalize("NFC", turn.speaker.strip()) for turn in reversed(turns)}
     speakers = list(dict.fromkeys(_key(turn.speaker) for turn in turns))
@@ -42,13 +45,17 @@ def represent(turns: Sequence[Turn], hypothesis: str, style: Style) -> tuple[lis
         unused = (name for name in chain(NAMES, (f"Person{number}" for number in count(1))) if name not in said)
         names |= zip(anonymous, unused, strict=False)
 
-    def renamed(text: str) -> str:
-        text = TAG.sub(lambda tag: names.get(tag[1].casefold(), tag[0]), unicodedata.normalize("NFC", text))
-        return named.sub(lambda name: names.get(_key(name[0]), name[0]), text) if style == "tags" else text
-
+    mentions = Mentions(spellings)
     # A name in lower case may be an ordinary word, such as "will".
     own = {form for key in set(cast) - set(anonymous) for form in (spellings[key], key.title())}
     named = re.compile(rf"\b(?:{'|'.join(map(re.escape, sorted(own, key=len, reverse=True))) or '(?!)'})(?!\w)")
+
+    def renamed(text: str, is_hypothesis: bool = False) -> str:
+        text = TAG.sub(lambda tag: names.get(tag[1].casefold(), tag[0]), unicodedata.normalize("NFC", text))
+        if whole_names_only:
+            return named.sub(lambda name: names.get(_key(name[0]), name[0]), text) if style == "tags" else text
+        return mentions.renamed(text, names, is_hypothesis) if style == "tags" or is_hypothesis else text
+
     shown = []
     for turn in turns:
         speaker, text = _key(turn.speaker), renamed(" ".join(turn.text.split()))
@@ -56,7 +63,7 @@ def represent(turns: Sequence[Turn], hypothesis: str, style: Style) -> tuple[lis
             listener = names[cast[1 - cast.index(speaker)]] if len(cast) == 2 else None
             text = _resolved(text, names[speaker], listener)
         shown.append((names[speaker], text))
-    return shown, renamed(hypothesis)
+    return shown, renamed(hypothesis, is_hypothesis=True)
 
 
 def _key(speaker: str) -> str:

@@ -25,7 +25,7 @@ from conceptpath.client.requests import PathKeywords
 from conceptpath.tasks.qa.cache import Cache
 from conceptpath.tasks.qa.settings import PATH_SOURCES
 
-LAYOUT = 2
+LAYOUT = 3
 ATTEMPTS = 7
 BATCH = {"evidence": 500, "static": 4000, "generated": 1000}
 # Each search's own best path, unjudged: that is what saved models were trained on.

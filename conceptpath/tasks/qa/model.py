@@ -8,7 +8,7 @@ from pathlib import Path
 import torch
 from torch import Tensor, nn
 
-from conceptpath.base.errors import reading
+from conceptpath.base.errors import ModelUnavailable, reading
 from conceptpath.base.progress import Advance
 from conceptpath.base.questions import Question
 from conceptpath.client.tasks import Answer, PooledPath, ScoredChoice
@@ -55,6 +55,13 @@ class QaModel(TaskModel):
         model = cls(Encoder(str(folder), device), settings)
         load_own_weights(model, folder)
         return model
+
+    @classmethod
+    def untuned(cls, encoder: Encoder) -> "QaModel":
+        """With no knowledge: a checkpoint has to be taught to use a triple, or it does worse for having one."""
+        if not encoder.knows_entailment:
+            raise ModelUnavailable("The encoder has no entailment labels. Tune it with `conceptpath qa train`.")
+        return cls(encoder, QaSettings(knowledge=[]))
 
     def examples(
         self, questions: Sequence[Question], facts: Sequence[list[ChoiceFacts]], file: Path | None = None

@@ -1,6 +1,7 @@
 """Answers as files and figures. Nothing here needs PyTorch."""
 
 import csv
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -19,6 +20,16 @@ FORMULA_MARKS = ("=", "+", "-", "@", "\t", "\r")
 
 def are_right(questions: Sequence[Question], answers: Sequence[Answer]) -> list[bool]:
     return [a.answer == q.labels[q.answer or 0] for q, a in zip(questions, answers, strict=True)]
+
+
+class Evaluation(Accuracy):
+    majority_accuracy: float
+    """Of always choosing the position that is most often right."""
+
+
+def evaluation_of(questions: Sequence[Question], answers: Sequence[Answer]) -> Evaluation:
+    commonest = max(Counter(question.answer for question in questions).values())
+    return Evaluation(**dict(accuracy_of(are_right(questions, answers))), majority_accuracy=commonest / len(questions))
 
 
 def direct_edge_accuracy(questions: Sequence[Question], facts: Sequence[list[ChoiceFacts]]) -> Accuracy:
