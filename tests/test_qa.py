@@ -246,7 +246,7 @@ def test_the_commands_agree_with_each_other_and_with_the_service(starter, traine
     assert answer.answer == "A" and sum(choice.probability for choice in answer.choices) == pytest.approx(1)
     assert sum(path.attention for path in answer.choices[0].paths) == pytest.approx(2)
     with pytest.raises(public.ModelUnavailable, match="--qa-model"):
-        client.answer(asked[0], asked[1:])
+        static_engine(starter).answer(asked[0], asked[1:])
 
 
 def test_predictions_stay_text_in_a_spreadsheet(tmp_path):

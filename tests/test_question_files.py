@@ -55,7 +55,8 @@ def test_sample_files(name, stem, choices, answer):
         ("copa.jsonl", COPA | {"label": 1}, "It rained. What happened as a result?"),
         (
             "copa.xml",
-            '<c><item id="1" asks-for="cause" most-plausible-alternative="2"><p>Wet.</p><a1>tea</a1><a2>mud</a2></item></c>',
+            '<c><item id="1" asks-for="cause" most-plausible-alternative="2">'
+            "<p>Wet.</p><a1>tea</a1><a2>mud</a2></item></c>",
             "Wet. What was the cause?",
         ),
         ("social.jsonl", SOCIAL | {"label": "2"}, "It rained. Then?"),

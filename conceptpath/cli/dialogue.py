@@ -132,7 +132,8 @@ def predict(
 
 
 def _describe(verdict: "Entailment") -> Iterator[str]:
-    yield f"{'Entailed' if verdict.entailed else 'Not entailed'}: the chance of entailment is {verdict.probability:.0%}."
+    word = "Entailed" if verdict.entailed else "Not entailed"
+    yield f"{word}: the chance of entailment is {verdict.probability:.0%}."
     for number, turn in enumerate(verdict.turns):
         yield f"{number + 1:>4}  {turn.speaker}: {turn.text}{'  (a correction)' * (number == verdict.corrected_in)}"
     yield from (f"Taken back: {sentence}" for sentence in verdict.withdrawn)

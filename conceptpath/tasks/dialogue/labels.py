@@ -16,13 +16,17 @@ _DATE = (
 _CLOCK = rf"(?:{TIME}|\d{{1,2}}[.h]\d\d(?:\.\d\d)?)"
 _DATED = rf"(?:(?:{_DATE})(?:,?[ ](?:\w{{1,2}}[ ])?|T){_CLOCK}Z?|{TIME},[ ](?:{_DATE}))"
 _STAMP = re.compile(rf"[\[(]?(?:(?P<dated>{_DATED})|{TIME})(?:[\])][\s:-]{{0,4}}|[\s\u2013\u2014-]{{1,4}}|$)", re.I)
+# WhatsApp spells the date as the phone's language does, but always sets the stamp off in one of two ways.
+_ANY_DATE = rf"[^:\[\]]{{0,20}}?\d{{2}}[^:\[\]]{{1,20}}?{TIME}[^:\[\]\d-]{{0,12}}?"
+_FOREIGN_STAMP = re.compile(rf"(?P<dated>\[{_ANY_DATE}\]|{_ANY_DATE}\s-)\s", re.I)
 # Slack, Discord, Teams and Telegram put the name and the time on a line of their own.
 _HEADER = re.compile(
-    rf"(?P<name>[^:]{{1,60}}?)(?P<gap>[ ]*[\u2014\u2013][ ]*|[ ]-[ ]|,?[ ]*[\[(]|,?\s+)(?:{_DATED}|{TIME})[\])]?", re.I
+    rf"(?P<name>[^:]{{1,60}}?)(?P<gap>[ ]?[\u2014\u2013][ ]?|[ ]-[ ]|,?[ ]?[\[(]|,?\s{{1,8}})(?:{_DATED}|{TIME})[\])]?",
+    re.I,
 )
 _NAMED = re.compile(
-    rf"""(?:From[ ]+(?P<sender>[^:]{{1,60}}?)[ ]+to[ ][^:]{{1,60}}|(?P<bold>\*\*)?(?P<name>[^:\uff1a\t]{{1,100}}?))\**
-    (?:[ ]?[\[(](?:{_DATED}|{TIME})[\])]|[ ]?(?P<aside>[\[(][^\])]{{1,60}}[\])]))?\**
+    rf"""(?:From[ ]+(?P<sender>[^:]{{1,60}}?)[ ]+to[ ][^:]{{1,60}}|(?P<bold>\*\*)?(?P<name>[^:\uff1a\t]{{1,100}}?))\*{{0,2}}
+    (?:[ ]?[\[(](?:{_DATED}|{TIME})[\])]|[ ]?(?P<aside>[\[(][^\])]{{1,60}}[\])]))?\*{{0,2}}
     (?:[ ]?(?!(?<=\d):\d|://|(?<=[ ]):(?:-?[()dp/](?!\w)|\w+:))[:\uff1a]\**|\t)  # Not a time, a URL or a smiley.
     (?P<text>.*)""",
     re.S | re.X | re.I,
@@ -62,7 +66,7 @@ class Labelled(NamedTuple):
 
 def without_stamp(line: str) -> tuple[str, Literal["dated", "timed"] | None]:
     line = without_list_mark(line.removeprefix(">>").strip())
-    if not (stamp := _STAMP.match(line)):
+    if not (stamp := _STAMP.match(line) or _FOREIGN_STAMP.match(line)):
         return line, None
     return line[stamp.end() :], "dated" if stamp["dated"] else "timed"
 

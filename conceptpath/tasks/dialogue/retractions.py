@@ -1,63 +1,65 @@
-"""Turns in which a speaker may take back what they said. An entailment model goes by the earlier claim."""
+"""Where speakers take back what they said. Left to itself, an entailment model goes by the earlier claim."""
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 from conceptpath.client.tasks import Turn
 
-# These say that the speaker's last words no longer count, whatever follows.
+# The speaker's last sentence no longer counts, whatever follows.
 WITHDRAWING = re.compile(
     r"""(?<!not\s)(?<!n't\s)\b(?:(?:just|only|i\swas|i'm|i\sam)\s(?:just\s|only\s)?(?:kidding|joking)|jk
-    |(?:that|it)(?:\swas|'s|\sis)\s(?:just\s|only\s)?(?:a\s(?:joke|lie)|not\strue)|that\s(?:was|is)n't\strue
+    |(?:that|it)\swas\s(?:just\s|only\s)?a\s(?:joke|lie)
     |i\s(?:lied|was\slying|misspoke|made\s(?:that|it)\sup|take\s(?:that|it)\sback)|(?:scratch|strike|ignore)\sthat)
-    \b(?=\s*(?:$|[^\w\s]|i\b))""",
+    \b(?=\s*(?:$|[^\w\s?]|i\b))""",
     re.I | re.X,
 )
-# These only announce a correction, so it counts if it contradicts the hypothesis.
+# The sentence may replace an earlier one. Whether it does is for the model to say.
 CORRECTING = re.compile(
-    r"""\b(?:actually|correction|sorry|oops|wait|never\s?mind|i\smeant|i\swas\swrong|my\s(?:mistake|bad)|in\sfact
-    |on\ssecond\sthoughts?|changed?\s(?:my\smind|of\splans?)|after\sall|any\s?more|no\slonger|turns\sout|cancel\sthat
-    |to\sbe\shonest|the\struth\sis)\b""",
+    r"""\b(?:actually|correction|instead|i\smeant|i\swas\swrong|my\s(?:mistake|bad)|on\ssecond\sthoughts?
+    |changed?\s(?:my\smind|of\splans?)|make\sthat|no\slonger|i\b[^.!?]{0,20}(?:\b(?:no|not|never|cannot)|n't))\b""",
     re.I | re.X,
 )
-DENYING = re.compile(r"\bi\b[^.!?]{0,20}(?:\b(?:no|not|never|cannot)\b|n't\b)", re.I)
+# The model takes `I also have a dog` to contradict `has cats`.
+ADDING = re.compile(r"\b(?:also|too|as well|another|other)\b", re.I)
 _STOP = re.compile(r"(?<=[.!?])\s+")
-MOST_CHECKED = 20
 
 
-class Retraction(NamedTuple):
-    turn: int
-    correction: Turn
-    """The turn from that sentence on."""
-    announced: bool
-    """Or else it is a bare denial."""
-    remaining: list[Turn] | None
-    """The dialogue without the sentence that was withdrawn outright, if one was."""
-
-
-def retractions(turns: Sequence[Turn]) -> Iterator[Retraction]:
-    """The latest first. Only someone who has said something can take it back."""
-    earlier: dict[str, tuple[int, int]] = {}
-    sentences = [_STOP.split(turn.text.replace("\u2019", "'").strip()) for turn in turns]
-    found: dict[int, tuple[int, bool, tuple[int, int] | None]] = {}
+def without_withdrawn(turns: Sequence[Turn]) -> tuple[list[Turn], list[str]]:
+    """The turns less each sentence that its speaker took back outright, and those sentences."""
+    kept, withdrawn = [_sentences(turn) for turn in turns], []
+    last: dict[str, tuple[int, int]] = {}
     for number, turn in enumerate(turns):
-        for place, sentence in enumerate(sentences[number]):
-            if (before := earlier.get(turn.speaker.casefold())) and number not in found:
-                withdraws = WITHDRAWING.search(sentence) and not sentence.endswith("?")
-                announced = bool(withdraws or CORRECTING.search(sentence))
-                if announced or (before[0] != number and DENYING.search(sentence)):
-                    found[number] = place, announced, before if withdraws else None
-            if sentence.count(" ") > 1 or not before:  # `Ha ha.` is not what a retraction is about.
-                earlier[turn.speaker.casefold()] = number, place
-    for number in list(reversed(found))[:MOST_CHECKED]:
-        place, announced, withdrawn = found[number]
-        remaining = None
-        if withdrawn:
-            remaining, (at, gone) = list(turns), withdrawn
-            remaining[at] = _saying(turns[at], [*sentences[at][:gone], *sentences[at][gone + 1 :]])
-        yield Retraction(number, _saying(turns[number], sentences[number][place:]), announced, remaining)
+        speaker = turn.speaker.casefold()
+        for place, sentence in enumerate(kept[number]):
+            if not WITHDRAWING.search(_plain(sentence)):
+                if sentence.count(" ") > 1:  # Not `Ha ha.`
+                    last[speaker] = number, place
+            elif gone := last.pop(speaker, None):
+                withdrawn.append(kept[gone[0]][gone[1]])
+                kept[gone[0]][gone[1]] = ""
+    return list(map(_saying, turns, kept)) if withdrawn else list(turns), withdrawn
+
+
+def corrections(turns: Sequence[Turn]) -> Iterator[tuple[int, Turn]]:
+    """Each turn that may correct what its speaker said before, from that sentence on, after its number."""
+    heard = set()
+    for number, turn in enumerate(turns):
+        sentences = _sentences(turn)
+        for place, sentence in enumerate(map(_plain, sentences)):
+            is_cue = WITHDRAWING.search(sentence) or (CORRECTING.search(sentence) and not ADDING.search(sentence))
+            if is_cue and (place or turn.speaker.casefold() in heard) and not sentence.endswith("?"):
+                yield number, _saying(turn, sentences[place:])
+                break
+        heard.add(turn.speaker.casefold())
+
+
+def _sentences(turn: Turn) -> list[str]:
+    return _STOP.split(turn.text.strip())
+
+
+def _plain(sentence: str) -> str:
+    return sentence.replace("\u2019", "'")
 
 
 def _saying(turn: Turn, sentences: list[str]) -> Turn:
-    return turn.model_copy(update={"text": " ".join(sentences)})
+    return turn.model_copy(update={"text": " ".join(filter(None, sentences))})

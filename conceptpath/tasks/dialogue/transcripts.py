@@ -14,6 +14,7 @@ from typing import NamedTuple
 from conceptpath.base.errors import BadRecord, Place, named_place, quoted, reading
 from conceptpath.base.prose import SENTENCE_END, is_heading, may_be_title
 from conceptpath.base.records import Record
+from conceptpath.base.tables import FENCE
 from conceptpath.tasks.dialogue import captions, labels
 
 HYPOTHESIS, LABEL_NAMES = "hypothesis", ("entailed", "entailment", "label")
@@ -115,7 +116,7 @@ class _Reader:
 
     def _read(self, line: _Line, following: _Line | None) -> None:
         last = self._entries[-1] if self._entries else None
-        if is_heading(line.whole) and not (self._layout and self._layout != "named"):
+        if FENCE.fullmatch(line.whole) or (is_heading(line.whole) and self._layout in (None, "named")):
             self._skip(line)
         elif line.label and not (entry := _Entry(line, line.label.name, line.label.text.split())).is_turn:
             self._entries.append(entry)
