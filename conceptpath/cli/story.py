@@ -35,6 +35,18 @@ def train(tuning: "Tuning", data: Data, out: Out, negatives: Negatives = None) -
 
 @app.command()
 @with_tuning(STORY_RECIPE)
+def train_adapter(
+    tuning: "Tuning", data: Data, out: Annotated[Path, Option(help="The .safetensors file to save it in.")]
+) -> None:
+    """Make a model as the ready one was made: from the everyday stories, and four fifths of --data."""
+    from conceptpath.tasks.story import adapting
+    from conceptpath.tasks.story.reader import read_stories
+
+    adapting.train_adapter(tuning, read_stories(data, True), out)
+
+
+@app.command()
+@with_tuning(STORY_RECIPE)
 def cross_validate(
     tuning: "Tuning",
     data: Data,

@@ -93,6 +93,7 @@ class ScoredSentence(BaseModel):
     text: str
     conflict: float = Field(description="The chance that it contradicts what came before. 0 for the first.")
     premise_from: int = Field(description="The first sentence it was read against. Above 0 only in a long story.")
+    premise: list[int] = Field(default=[], description="All the earlier sentences that it was read against, from 0.")
 
 
 class Plausibility(Verdict):

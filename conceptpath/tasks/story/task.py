@@ -1,26 +1,32 @@
-"""Story plausibility as entailment: each sentence is a hypothesis, and those before it are the premise."""
+"""Story plausibility as entailment: each sentence is a hypothesis, and some before it are the premise."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from math import prod
+from pathlib import Path
 from statistics import fmean
-from typing import ClassVar
+from typing import ClassVar, Self
 
-from conceptpath.base.errors import BadRecord, InvalidRequest, reading
+from conceptpath.base.errors import InvalidRequest
 from conceptpath.base.progress import Advance
 from conceptpath.client.tasks import Plausibility, ScoredSentence
+from conceptpath.models.encoder import Encoder
 from conceptpath.models.folds import families
 from conceptpath.models.labels import CONTRADICTION
-from conceptpath.models.tokens import Joiner, Tokens
+from conceptpath.models.tokens import Tokens
 from conceptpath.tasks.entailment.model import Entailer, Example
 from conceptpath.tasks.entailment.task import Task
 from conceptpath.tasks.story.negatives import Kind, altered_stories
+from conceptpath.tasks.story.premises import Pair, Premises, pairs_of
 from conceptpath.tasks.story.reader import UNBROKEN, Story
+from conceptpath.tasks.story.saved import ADAPTER, READY
 
 # One shared sentence, such as "John woke up.", does not make a family.
 SHARED_SENTENCES = 2
 LIKELY_BROKEN = 0.5
+# Doubts add up over this many sentences and no more, or any long story would be implausible.
+STRETCH = 5
 
 
 class StoryTask(Task[Story, Plausibility]):
@@ -28,13 +34,14 @@ class StoryTask(Task[Story, Plausibility]):
     sought: ClassVar[int] = CONTRADICTION
 
     negatives: Kind | None = None
+    premises: Premises = "related"
 
     def examples(self, model: Entailer, items: Sequence[Story], seed: int) -> list[Example]:
         """Sentences after a breakpoint have no label. A pair that variants share is learnt once, with more weight."""
         counts = Counter(
             (tokens, place == story.breakpoint)
             for story in items
-            for place, (tokens, _) in enumerate(_pairs(model.encoder.joiner, story), 1)
+            for place, (tokens, _) in enumerate(self._pairs(model, story), 1)
             if story.label or place <= story.breakpoint
         )
         weights = {pair: float(count) for pair, count in counts.items()}
@@ -45,10 +52,10 @@ class StoryTask(Task[Story, Plausibility]):
         return [Example((tokens,), breaks, weight / mean) for (tokens, breaks), weight in weights.items()]
 
     def judge(self, model: Entailer, items: Sequence[Story], advance: Advance | None = None) -> list[Plausibility]:
-        every = [list(_pairs(model.encoder.joiner, story)) for story in items]
+        every = [self._pairs(model, story) for story in items]
         conflicts = model.chances([[tokens for tokens, _ in pairs] for pairs in every], advance)
         return [
-            _verdict(story, [0, *chances], [0, *(start for _, start in pairs)])
+            _verdict(story, [0, *chances], [[], *(premise for _, premise in pairs)])
             for story, pairs, chances in zip(items, every, conflicts, strict=True)
         ]
 
@@ -68,6 +75,27 @@ class StoryTask(Task[Story, Plausibility]):
         found = dict(zip(names, macro([verdict.breakpoint for verdict in verdicts]), strict=True))
         return found | {"last_sentence_f1": macro([len(story.sentences) - 1 for story in items])[2]}
 
+    @classmethod
+    def ready(cls, device: str = "auto") -> tuple[Self, Entailer]:
+        return cls.load(READY, device)
+
+    @classmethod
+    def load(cls, folder: Path, device: str = "auto") -> tuple[Self, Entailer]:
+        """A folder from `train`, or a file from `train-adapter`."""
+        if folder.suffix != READY.suffix or folder.is_dir():
+            task, model = super().load(folder, device)
+            # A model saved without the setting was trained on the latest sentences.
+            task.premises = task.premises if "premises" in task.model_fields_set else "latest"
+            return task, model
+        record, adapter = ADAPTER.load(folder)
+        encoder = Encoder(record.encoder, device)
+        encoder.merge_adapter(adapter)
+        encoder.freeze()
+        return cls.model_validate(record.settings), Entailer(encoder, cls.sought)
+
+    def _pairs(self, model: Entailer, story: Story) -> list[Pair]:
+        return list(pairs_of(model.encoder.joiner, story, self.premises))
+
     def _negatives(self, model: Entailer, stories: Sequence[Story], seed: int) -> Iterator[tuple[Tokens, float]]:
         """The likeliest break of each altered story, weighted by that chance, if the untuned model believes in it."""
         if not self.negatives:
@@ -75,7 +103,7 @@ class StoryTask(Task[Story, Plausibility]):
         if not model.encoder.knows_entailment:
             raise InvalidRequest("--negatives needs an entailment checkpoint as --encoder, to filter them with.")
         candidates = [
-            [tokens for place, (tokens, _) in enumerate(_pairs(model.encoder.joiner, story), 1) if place in suspects]
+            [tokens for place, (tokens, _) in enumerate(self._pairs(model, story), 1) if place in suspects]
             for story, suspects in altered_stories(stories, self.groups(stories), self.negatives, seed)
         ]
         for pairs, chances in zip(candidates, model.chances(candidates), strict=True):
@@ -83,29 +111,25 @@ class StoryTask(Task[Story, Plausibility]):
                 yield pairs[chances.index(weight)], round(weight, 2)
 
 
-def _pairs(joiner: Joiner, story: Story) -> Iterator[tuple[Tokens, int]]:
-    """Each sentence after the first, against as many of the latest as fit, and the first of those."""
-    start = 0
-    for place, sentence in enumerate(story.sentences[1:], 1):
-        asked = joiner.ids(sentence)
-        while len(premise := joiner.ids(" ".join(story.sentences[start:place]))) + len(asked) > joiner.room(2):
-            if (start := start + 1) == place:
-                with reading(*story.origin):
-                    raise BadRecord(f"sentences {place - 1} and {place} together are longer than the encoder's window.")
-        yield joiner.join([premise, asked]), start
+def stretches(conflicts: Sequence[float]) -> list[float]:
+    """The chance that nothing breaks in the few sentences from the second on, from the third on, and so on."""
+    return [prod(1 - conflict for conflict in conflicts[at : at + STRETCH]) for at in range(1, len(conflicts))]
 
 
-def _verdict(story: Story, conflicts: list[float], starts: list[int]) -> Plausibility:
-    """A story is plausible if no sentence breaks it. The breakpoint is the likeliest first break."""
-    intact = accumulate(conflicts, lambda before, conflict: before * (1 - conflict), initial=1.0)
-    first_breaks = [before * conflict for before, conflict in zip(intact, conflicts, strict=False)]
-    probability = prod(1 - conflict for conflict in conflicts)
+def _verdict(story: Story, conflicts: list[float], premises: list[list[int]]) -> Plausibility:
+    """A story is as plausible as its worst stretch. The breakpoint is the likeliest first break, from a bad one on."""
+    probability, breakpoint = min(stretches(conflicts)), UNBROKEN
+    if probability < 0.5:
+        start = next(at for at, chance in enumerate(stretches(conflicts), 1) if chance < 0.5)
+        intact = accumulate(conflicts[start:], lambda before, conflict: before * (1 - conflict), initial=1.0)
+        first_breaks = [before * conflict for before, conflict in zip(intact, conflicts[start:], strict=False)]
+        breakpoint = start + first_breaks.index(max(first_breaks))
     return Plausibility(
         plausible=probability >= 0.5,
         probability=probability,
-        breakpoint=UNBROKEN if probability >= 0.5 else first_breaks.index(max(first_breaks)),
+        breakpoint=breakpoint,
         sentences=[
-            ScoredSentence(text=text, conflict=conflict, premise_from=start)
-            for text, conflict, start in zip(story.sentences, conflicts, starts, strict=True)
+            ScoredSentence(text=text, conflict=conflict, premise_from=min(premise, default=0), premise=premise)
+            for text, conflict, premise in zip(story.sentences, conflicts, premises, strict=True)
         ],
     )
