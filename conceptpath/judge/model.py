@@ -2,6 +2,7 @@
 
 from collections import OrderedDict
 from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -13,7 +14,7 @@ from torch.nn import functional
 
 from conceptpath.base.errors import ModelUnavailable
 from conceptpath.judge.saved import JUDGE, JudgeRecord
-from conceptpath.judge.statements import Statement
+from conceptpath.judge.statements import SAMPLE, Statement
 from conceptpath.models.checkpoints import Weights, trained_parameters
 from conceptpath.models.embedder import Embedder
 from conceptpath.models.encoder import Encoder
@@ -68,8 +69,7 @@ class Judge:
 
     def __init__(self, record: JudgeRecord, model: JudgeModel) -> None:
         self.record, self._model = record, model
-        model.encoder.freeze()
-        self._embedder = Embedder(device=str(model.encoder.device))
+        model.encoder.freeze(list(map(model.tokens, SAMPLE)))
         self._remembered: OrderedDict[Statement, float] = OrderedDict()
 
     @classmethod
@@ -91,3 +91,7 @@ class Judge:
 
     def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
         return self._embedder(texts)
+
+    @cached_property
+    def _embedder(self) -> Embedder:
+        return Embedder(device=str(self._model.encoder.device))
