@@ -37,14 +37,21 @@ def train(
 
 
 def judged[Item: "Labelled", Result: "Verdict"](
-    default: "Task[Item, Result]", folder: Path | None, encoder: str | None, device: str, items: Sequence["Item"]
+    default: "Task[Item, Result]",
+    folder: Path | None,
+    encoder: str | None,
+    device: str,
+    items: Sequence["Item"],
+    untuned: bool = False,
 ) -> "tuple[Task[Item, Result], list[Result]]":
-    """By a trained model with its own settings, or by an untuned checkpoint with those of `default`."""
+    """By a trained or the ready model with its own settings, or by an untuned checkpoint with those of `default`."""
     from conceptpath.models.encoder import Encoder
     from conceptpath.tasks.entailment.runs import judge
 
-    if folder and encoder:
-        raise InvalidRequest("Give --model or --encoder, not both.")
+    if folder and (encoder or untuned):
+        raise InvalidRequest(f"Give --model or {'--encoder' if encoder else '--untuned'}, not both.")
+    if not (folder or encoder or untuned):
+        folder = default.ready
     if folder:
         task, model = default.load(folder, device)
         if unused := [name for name, given in default if given and not getattr(task, name)]:

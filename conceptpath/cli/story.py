@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from typer import Option, Typer, echo
 
 from conceptpath.base.extras import require_models
-from conceptpath.cli.entailment import Checkpoint, Folds, Model, Predictions, Untuned, judged, show_metrics
+from conceptpath.cli.entailment import Folds, Predictions, Untuned, judged, show_metrics
 from conceptpath.cli.options import Device, Json
 from conceptpath.cli.tuning import Out, with_tuning
 from conceptpath.tasks.defaults import STORY_RECIPE
@@ -16,7 +16,12 @@ if TYPE_CHECKING:
 
 app = Typer(help="Is a story plausible, and if not, where does it break?", no_args_is_help=True, rich_markup_mode=None)
 
-Data = Annotated[Path, Option(help="Stories: the EAT layout, CSV, or plain text with one story per paragraph.")]
+Data = Annotated[Path, Option(help="Stories: records, a table, or plain text with one story per paragraph.")]
+Model = Annotated[
+    Path | None, Option(help="A folder from `train`, or a file from `train-adapter`. [default: the ready model]")
+]
+AsItIs = Annotated[bool, Option("--untuned", help="Use the default entailment checkpoint as it is, to compare.")]
+Checkpoint = Annotated[str | None, Option(help="Use this entailment checkpoint as it is.")]
 Negatives = Annotated[
     Literal["swap", "replace"] | None, Option(help="Also learn from plausible stories with altered sentences.")
 ]
@@ -67,7 +72,12 @@ def cross_validate(
 
 @app.command()
 def evaluate(
-    data: Data, model: Model = None, encoder: Checkpoint = None, device: Device = "auto", json: Json = False
+    data: Data,
+    model: Model = None,
+    untuned: AsItIs = False,
+    encoder: Checkpoint = None,
+    device: Device = "auto",
+    json: Json = False,
 ) -> None:
     """Measure a model's accuracy and breakpoint F1."""
     require_models()
@@ -76,7 +86,7 @@ def evaluate(
     from conceptpath.tasks.story.task import StoryTask
 
     stories = read_stories(data, True)
-    task, verdicts = judged(StoryTask(), model, encoder, device, stories)
+    task, verdicts = judged(StoryTask(), model, encoder, device, stories, untuned)
     show_metrics(metrics(task, stories, verdicts), json)
 
 
@@ -84,6 +94,7 @@ def evaluate(
 def predict(
     data: Data,
     model: Model = None,
+    untuned: AsItIs = False,
     encoder: Checkpoint = None,
     out: Predictions = Path("predictions.json"),
     device: Device = "auto",
@@ -95,6 +106,17 @@ def predict(
     from conceptpath.tasks.story.task import StoryTask
 
     stories = read_stories(data, False)
-    _, verdicts = judged(StoryTask(), model, encoder, device, stories)
+    _, verdicts = judged(StoryTask(), model, encoder, device, stories, untuned)
     write_predictions(out, stories, verdicts)
     echo(f"Wrote {len(verdicts):,} predictions to {out}: {sum(v.plausible for v in verdicts):,} plausible.")
+
+
+@app.command()
+def everyday(
+    split: Literal["training", "calibration", "test"] = "test",
+    out: Annotated[Path, Option(help="Where to write them, as JSON.")] = Path("everyday.json"),
+) -> None:
+    """Write out the model-written everyday stories, with their labels."""
+    from conceptpath.tasks.story.everyday import write_everyday
+
+    echo(f"Wrote {write_everyday(split, out):,} stories to {out}.")

@@ -26,10 +26,11 @@ MAX_WAITING = 64
 
 class TaskModels:
     def __init__(self, knowledge: Knowledge, folders: ModelFolders, device: str = "auto", static: bool = False) -> None:
-        """Dialogues and stories with no model of their own get the untuned checkpoint, unless `static`."""
+        """A task with no model of its own gets the ready one, or else an untuned checkpoint, unless `static`."""
         self._knowledge, self._folders, self._device, self._static = knowledge, folders, device, static
         self._thread, self._places = ThreadPoolExecutor(1, "tasks"), threading.Semaphore(MAX_WAITING)
         self._entailers: dict[str, tuple[Task[Any, Any], Entailer]] = {}
+        self._checkpoints: dict[str, Encoder] = {}
 
     def load_named(self) -> None:
         """So that a bad model stops a service from starting."""
@@ -83,16 +84,18 @@ class TaskModels:
             from conceptpath.tasks.story.task import StoryTask
 
             task = DialogueTask() if name == DialogueTask.name else StoryTask()
+            folder = folder or task.ready
             self._entailers[name] = (
-                task.load(folder, self._device) if folder else (task, task.untuned(self._checkpoint))
+                task.load(folder, self._device) if folder else (task, task.untuned(self._checkpoint(DEFAULT_ENCODER)))
             )
         return self._entailers[name]
 
-    @cached_property
-    def _checkpoint(self) -> "Encoder":
+    def _checkpoint(self, name: str) -> "Encoder":
         from conceptpath.models.encoder import Encoder
 
-        return Encoder(DEFAULT_ENCODER, self._device)
+        if name not in self._checkpoints:
+            self._checkpoints[name] = Encoder(name, self._device)
+        return self._checkpoints[name]
 
     def _submit(self, work: Callable[..., Any], *arguments: object) -> Future[Any]:
         if not self._places.acquire(blocking=False):

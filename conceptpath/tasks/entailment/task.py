@@ -28,6 +28,8 @@ class Task[Item: Labelled, Result: Verdict](BaseModel, ABC):
     name: ClassVar[str]
     sought: ClassVar[int]
     """Which of the three entailment labels it asks about."""
+    ready: ClassVar[Path | None] = None
+    """The model that comes with the package, if any."""
 
     @abstractmethod
     def examples(self, model: Entailer, items: Sequence[Item], seed: int) -> list[Example]:

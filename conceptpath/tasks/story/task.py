@@ -17,8 +17,9 @@ from conceptpath.models.labels import CONTRADICTION
 from conceptpath.models.tokens import Tokens
 from conceptpath.tasks.entailment.model import Entailer, Example
 from conceptpath.tasks.entailment.task import Task
+from conceptpath.tasks.story.everyday import everyday_stories
 from conceptpath.tasks.story.negatives import Kind, altered_stories
-from conceptpath.tasks.story.premises import Pair, Premises, pairs_of
+from conceptpath.tasks.story.premises import MOST, Pair, Premises, pairs_of
 from conceptpath.tasks.story.reader import UNBROKEN, Story
 from conceptpath.tasks.story.saved import ADAPTER, READY
 
@@ -27,11 +28,14 @@ SHARED_SENTENCES = 2
 LIKELY_BROKEN = 0.5
 # Doubts add up over this many sentences and no more, or any long story would be implausible.
 STRETCH = 5
+# How many typical inputs a model's 8-bit layers are fitted to.
+SAMPLE = 16
 
 
 class StoryTask(Task[Story, Plausibility]):
     name: ClassVar[str] = "story"
     sought: ClassVar[int] = CONTRADICTION
+    ready: ClassVar[Path | None] = READY
 
     negatives: Kind | None = None
     premises: Premises = "related"
@@ -76,10 +80,6 @@ class StoryTask(Task[Story, Plausibility]):
         return found | {"last_sentence_f1": macro([len(story.sentences) - 1 for story in items])[2]}
 
     @classmethod
-    def ready(cls, device: str = "auto") -> tuple[Self, Entailer]:
-        return cls.load(READY, device)
-
-    @classmethod
     def load(cls, folder: Path, device: str = "auto") -> tuple[Self, Entailer]:
         """A folder from `train`, or a file from `train-adapter`."""
         if folder.suffix != READY.suffix or folder.is_dir():
@@ -88,10 +88,11 @@ class StoryTask(Task[Story, Plausibility]):
             task.premises = task.premises if "premises" in task.model_fields_set else "latest"
             return task, model
         record, adapter = ADAPTER.load(folder)
-        encoder = Encoder(record.encoder, device)
-        encoder.merge_adapter(adapter)
-        encoder.freeze()
-        return cls.model_validate(record.settings), Entailer(encoder, cls.sought)
+        task, model = cls.model_validate(record.settings), Entailer(Encoder(record.encoder, device), cls.sought)
+        model.encoder.merge_adapter(adapter)
+        short = [story for story in everyday_stories("training") if len(story.sentences) <= MOST]
+        model.encoder.freeze([task._pairs(model, story)[-1].tokens for story in short[:: len(short) // SAMPLE]])
+        return task, model
 
     def _pairs(self, model: Entailer, story: Story) -> list[Pair]:
         return list(pairs_of(model.encoder.joiner, story, self.premises))

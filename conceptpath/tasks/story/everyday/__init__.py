@@ -6,6 +6,9 @@ from pathlib import Path
 from random import Random
 from typing import Literal
 
+import orjson
+
+from conceptpath.base.files import replacing
 from conceptpath.tasks.story.reader import UNBROKEN, Story
 
 Split = Literal["training", "calibration", "test"]
@@ -21,6 +24,17 @@ def everyday_stories(split: Split) -> list[Story]:
         for number, line in _lines(name, split)
         for variant, (sentences, breakpoint) in enumerate(_family(line))
     ]
+
+
+def write_everyday(split: Split, path: Path) -> int:
+    """In the EAT layout. Gives their number."""
+    records = [
+        {"id": s.id, "story": s.sentences, "label": int(bool(s.label)), "breakpoint": s.breakpoint, "group": s.group}
+        for s in everyday_stories(split)
+    ]
+    with replacing(path) as scratch:
+        scratch.write_bytes(orjson.dumps(records, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE))
+    return len(records)
 
 
 def with_asides(stories: Sequence[Story], split: Split, count: int) -> list[Story]:
