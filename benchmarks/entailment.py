@@ -21,14 +21,14 @@ def pairs_of(item):
 def main():
     options = arguments(__doc__, records=200, peer=80)
     peer = peers.Transformers().classify
-    encoder = Encoder(DEFAULT_ENCODER, "cpu")
     dialogues = read_dialogues(options.data / "conversation/dialogues.json", False)
     # One of each family, since variants share pairs and those are scored only once.
     stories = list(
         {story.group: story for story in read_stories(options.data / "stories/stories.json", False)}.values()
     )
     for task, every in ((DialogueTask(), dialogues), (StoryTask(), stories)):
-        items, model = random.Random(0).sample(every, options.records), task.untuned(encoder)
+        items = random.Random(0).sample(every, options.records)
+        model = task.load(task.ready, "cpu")[1] if task.ready else task.untuned(Encoder(DEFAULT_ENCODER, "cpu"))
         pairs = [pair for item in items for pair in pairs_of(item)]
         task.judge(model, items[:2])
         peer(*pairs[0])

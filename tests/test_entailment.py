@@ -104,13 +104,13 @@ def test_acts_are_refused_by_a_model_that_would_ignore_them(tiny_checkpoint, tmp
 
 def test_the_breakpoint_is_the_likeliest_first_conflict():
     story = Story(list("abcd"))
-    assert _verdict(story, [0, 0.1, 0.7, 0.99], [0] * 4).breakpoint == 2
-    verdict = _verdict(story, [0, 0.1, 0.2, 0.1], [0] * 4)
+    assert _verdict(story, [0, 0.1, 0.7, 0.99], [[]] * 4).breakpoint == 2
+    verdict = _verdict(story, [0, 0.1, 0.2, 0.1], [[]] * 4)
     assert (verdict.plausible, verdict.breakpoint, verdict.probability) == (True, -1, pytest.approx(0.9 * 0.8 * 0.9))
 
 
 def test_a_story_teaches_nothing_after_its_breakpoint_and_a_long_one_says_what_was_read(tiny_checkpoint):
-    model = (task := StoryTask()).untuned(Encoder(tiny_checkpoint))
+    model = (task := StoryTask(premises="latest")).untuned(Encoder(tiny_checkpoint))
     examples = task.examples(model, list(stories(2))[2:], 0)
     assert [(example.holds, round(example.weight, 1)) for example in examples] == [
         (0, 1.6),
@@ -182,7 +182,7 @@ def test_the_commands_train_what_the_service_then_serves(embedded, tiny):
         assert [client.entailment("A: Talk 3.", word).entailed for word in ("yes", "no")] == [True, False]
 
 
-def test_both_tasks_work_untrained_on_the_published_checkpoint(starter, tmp_path):
+def test_both_tasks_work_with_no_model_named(starter, tmp_path):
     with starter.serve() as url:
         client = Client(url)
         assert client.entailment(PETS, "Ben has cats.").entailed

@@ -1,18 +1,19 @@
-"""The reader for stories: the EAT layout, tables, and plain text with one story per paragraph."""
+"""The reader for stories: records, tables, and plain text with one story per paragraph."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from conceptpath.base.errors import BadFile, BadRecord, Place, reading
 from conceptpath.base.files import read_lines
-from conceptpath.base.records import holds_records, read_records
+from conceptpath.base.records import Record, holds_records, read_records
 from conceptpath.client.tasks import PlausibilityQuery
 from conceptpath.tasks.fields import read_label, within_limits
-from conceptpath.tasks.story.sentences import paragraphs, split_sentences
+from conceptpath.tasks.story.layouts import columns_of, stories_in
+from conceptpath.tasks.story.sentences import may_be_several, paragraphs, split_sentences
 
 UNBROKEN = -1
 LABELS = {"plausible": True, "implausible": False}
-COLUMNS = {"story": ["text"], "label": ["plausible"], "breakpoint": [], "id": [], "group": []}
 
 
 class Story(NamedTuple):
@@ -34,23 +35,25 @@ def story_of(story: object) -> Story:
 
 def read_stories(path: Path, labelled: bool) -> list[Story]:
     stories: list[Story] = []
-    if holds_records(path):
-        records = read_records(path, COLUMNS)
-    else:
-        records = ((line, {"story": text}) for line, text in paragraphs(read_lines(path)))
-    for place, record in records:
+    for place, given in read_records(path, columns_of(path)) if holds_records(path) else _read_prose(path):
         with reading(path, place):
-            if "story" not in record:
-                raise BadRecord('expected a "story": a list of sentences.')
-            story, label = story_of(record["story"]), read_label(record.get("label"), LABELS, labelled)
-            breakpoint = _breakpoint(record.get("breakpoint"), label, len(story.sentences), labelled)
-        name, group = record.get("id", len(stories) + 1), record.get("group")
-        stories.append(
-            Story(story.sentences, label, breakpoint, name, None if group is None else str(group), (path, place))
-        )
+            for record in stories_in(given):
+                story, label = story_of(record.get("story", [])), read_label(record.get("label"), LABELS, labelled)
+                breakpoint = _breakpoint(record.get("breakpoint"), label, len(story.sentences), labelled)
+                name, group = record.get("id", len(stories) + 1), record.get("group")
+                group = None if group is None else str(group)
+                stories.append(Story(story.sentences, label, breakpoint, name, group, (path, place)))
     if not stories:
         raise BadFile(path, "the file holds no story.")
     return stories
+
+
+def _read_prose(path: Path) -> Iterator[tuple[Place, Record]]:
+    found = list(paragraphs(read_lines(path)))
+    if len(found) == 1 and may_be_several(found[0][1]):
+        remedy = "Put a blank line between stories, or put a single story on one line."
+        raise BadFile(path, f"these lines could be one story, or a story each. {remedy}", found[0][0])
+    return ((line, {"story": text}) for line, text in found)
 
 
 def _breakpoint(given: object, plausible: bool | None, sentences: int, required: bool) -> int:
