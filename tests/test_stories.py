@@ -18,6 +18,7 @@ from conceptpath.tasks.story.saved import ADAPTER, READY
 from conceptpath.tasks.story.task import StoryTask, _verdict
 from tests.encoders import tuning
 
+CASES = Path(__file__).with_name("cases") / "stories"
 SPLITS = "training", "calibration", "test"
 KITE = ["A girl made a kite.", "She took it to a hill.", "The wind rose.", "The kite flew.", "She was pleased."]
 POT = [["The cook filled the pot.", "It boiled."], ["The cook emptied the pot.", "The water in it boiled."]]
@@ -71,7 +72,6 @@ def test_a_story_on_each_line_is_refused_with_remedies_that_work(read):
 @pytest.mark.parametrize(
     ("name", "content"),
     [
-        ("s.csv", f"storyid,storytitle,sentence1,sentence2,sentence3,sentence4,sentence5\ns1,Kite,{','.join(KITE)}"),
         (
             "s.csv",
             "Story ID;Sentence 1;Sentence 2;Sentence 3;Sentence 4;Sentence 5;Sentence 6\ns1;" + ";".join(KITE) + ";",
@@ -102,6 +102,13 @@ def test_a_trip_record_is_two_stories_with_their_own_labels(read):
     ]
     stories = read("trip.jsonl", {"example_id": "t1", "label": 0, "breakpoint": 1, "stories": pair}, True)
     assert [story[:4] for story in stories] == [(POT[0], True, -1, "t1-1"), (POT[1], False, 1, "t1-2")]
+
+
+def test_files_in_published_shapes_are_read_or_refused_as_ambiguous():
+    assert [story.sentences for story in read_stories(CASES / "sentence-columns.csv", False)] == [KITE]
+    assert [story[1:3] for story in read_stories(CASES / "trip.jsonl", True)] == [(True, -1), (False, 1)]
+    with pytest.raises(BadFile, match="one story, or a story each"):
+        read_stories(CASES / "story-per-line.txt", False)
 
 
 def test_each_mark_of_a_family_makes_its_story():
@@ -181,7 +188,7 @@ def test_an_adapter_is_calibrated_saved_and_checked(tiny_checkpoint, tmp_path, m
 
 
 def test_the_ready_adapter_is_small_and_has_a_card():
-    card = Path(READY).with_name("README.md").read_text("utf-8")
+    card = READY.with_name("README.md").read_text("utf-8")
     assert READY.stat().st_size < 4_000_000 and ADAPTER.header(READY)[0].encoder in card
 
 

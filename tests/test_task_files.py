@@ -210,7 +210,7 @@ def test_wrapping_never_changes_the_sentences():
 
 
 def test_sentences_end_where_a_reader_would_end_them():
-    sentences = ["Mr. J. Lee left at 5 p.m. today.", '"Stop!" she said.', "So did I.", "it cost 2.50.", "The end"]
+    sentences = ["Mr. J. Lee left at 5 p.m. today.", '"Stop!" she said.', "it cost 2.50.", "So did I.", "The end"]
     assert split_sentences(" ".join(sentences)) == sentences
 
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
-from typer import Option, Typer, echo
+from typer import Argument, Option, Typer, echo
 
 from conceptpath.base.extras import require_models
 from conceptpath.cli.entailment import Folds, Predictions, Untuned, judged, show_metrics
@@ -88,6 +88,32 @@ def evaluate(
     stories = read_stories(data, True)
     task, verdicts = judged(StoryTask(), model, encoder, device, stories, untuned)
     show_metrics(metrics(task, stories, verdicts), json)
+
+
+@app.command()
+def ask(
+    story: Annotated[str, Argument(help="Its text.")],
+    model: Model = None,
+    untuned: AsItIs = False,
+    encoder: Checkpoint = None,
+    device: Device = "auto",
+    json: Json = False,
+) -> None:
+    """Judge one story, and show each sentence's chance of a conflict."""
+    require_models()
+    from conceptpath.tasks.story.reader import story_of
+
+    asked = story_of(story)
+    from conceptpath.tasks.story.task import StoryTask
+
+    _, [verdict] = judged(StoryTask(), model, encoder, device, [asked], untuned)
+    if json:
+        echo(verdict.model_dump_json(indent=2))
+        return
+    outcome = "Plausible" if verdict.plausible else f"Implausible: it breaks at sentence {verdict.breakpoint + 1}"
+    echo(f"{outcome}. The chance that it is plausible is {verdict.probability:.0%}.")
+    for number, sentence in enumerate(verdict.sentences, 1):
+        echo(f"{number:>3}  {sentence.conflict:>4.0%}  {sentence.text}")
 
 
 @app.command()

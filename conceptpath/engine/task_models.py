@@ -14,6 +14,7 @@ from conceptpath.base.questions import Question, question_of
 from conceptpath.client import Knowledge, tasks
 from conceptpath.engine.setup import ModelFolders
 from conceptpath.models.recipe import DEFAULT_ENCODER
+from conceptpath.tasks.defaults import QA_ENCODER
 
 if TYPE_CHECKING:
     from conceptpath.models.encoder import Encoder
@@ -68,12 +69,12 @@ class TaskModels:
 
     @cached_property
     def _qa(self) -> "QaModel":
-        if not self._folders.qa:
-            raise ModelUnavailable("No model answers questions here. Name one with --qa-model, or `qa_model=`.")
+        if not (folder := self._folders.qa) and self._static:
+            raise ModelUnavailable("ConceptPath is static. Start it with --qa-model, or without --static.")
         require_models("A QA model")
         from conceptpath.tasks.qa.model import QaModel
 
-        return QaModel.load(self._folders.qa, self._device)
+        return QaModel.load(folder, self._device) if folder else QaModel.untuned(self._checkpoint(QA_ENCODER))
 
     def _entailer(self, name: str) -> "tuple[Task[Any, Any], Entailer]":
         if name not in self._entailers:

@@ -1,14 +1,10 @@
 """The ways in which published files hold stories, each turned into the EAT layout."""
 
-import re
 from collections.abc import Iterator
-from itertools import islice
-from pathlib import Path
 
 from conceptpath.base.errors import BadRecord
-from conceptpath.base.files import read_lines
 from conceptpath.base.records import Record, named
-from conceptpath.base.tables import TITLE_LINES, Columns, is_table
+from conceptpath.base.tables import Heading, field_name
 from conceptpath.client.tasks import MAX_SENTENCES
 
 ABOUT = {"label": ["plausible"], "breakpoint": [], "id": ["storyid", "inputstoryid", "exampleid"], "group": []}
@@ -16,17 +12,15 @@ WHOLE = {"story": ["text", "sentences"]}
 # ROCStories and Story Cloze. One more than the limit, so that a longer story is refused and not cut.
 SENTENCES = {f"sentence{n}": [f"inputsentence{n}"] for n in range(1, MAX_SENTENCES + 2)}
 ENDINGS = {f"ending{n}": [f"randomfifthsentencequiz{n}", f"sentencequiz{n}"] for n in (1, 2)}
-BY_SENTENCE = SENTENCES | ENDINGS | {"rightending": ["answerrightending"]}
-SENTENCE_HEADER = re.compile(r"sentence[ _-]?1\W.*sentence[ _-]?2\b", re.I)
-
-
-def columns_of(path: Path) -> Columns:
-    by_sentence = is_table(path) and any(map(SENTENCE_HEADER.search, islice(read_lines(path), TITLE_LINES)))
-    return (BY_SENTENCE if by_sentence else WHOLE) | ABOUT
+FIELDS = WHOLE | ABOUT | SENTENCES | ENDINGS | {"rightending": ["answerrightending"]}
+NAMES = {other: name for name, others in FIELDS.items() for other in others}
+HEADING = Heading(
+    lambda cell: NAMES.get(name := field_name(cell), name), lambda names: bool(names & {"story", "sentence1"}), "story"
+)
 
 
 def stories_in(given: Record) -> Iterator[Record]:
-    record = named(given, WHOLE | BY_SENTENCE | ABOUT)
+    record = named(given, FIELDS)
     if "story" in record:
         yield record
     elif isinstance(pair := given.get("stories"), list) and pair and all(isinstance(one, dict) for one in pair):
@@ -43,7 +37,7 @@ def stories_in(given: Record) -> Iterator[Record]:
         else:
             yield from (_variant(record, n) | {"story": [*sentences, ending]} for n, ending in endings.items())
     else:
-        raise BadRecord('expected a "story": a list of sentences.')
+        raise BadRecord('expected a "story": a list of sentences, or their text.')
 
 
 def _variant(record: Record, number: int | str) -> Record:

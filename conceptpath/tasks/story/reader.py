@@ -7,9 +7,10 @@ from typing import NamedTuple
 from conceptpath.base.errors import BadFile, BadRecord, Place, reading
 from conceptpath.base.files import read_lines
 from conceptpath.base.records import Record, holds_records, read_records
+from conceptpath.base.tables import is_table, read_rows
 from conceptpath.client.tasks import PlausibilityQuery
 from conceptpath.tasks.fields import read_label, within_limits
-from conceptpath.tasks.story.layouts import columns_of, stories_in
+from conceptpath.tasks.story.layouts import HEADING, stories_in
 from conceptpath.tasks.story.sentences import may_be_several, paragraphs, split_sentences
 
 UNBROKEN = -1
@@ -35,7 +36,7 @@ def story_of(story: object) -> Story:
 
 def read_stories(path: Path, labelled: bool) -> list[Story]:
     stories: list[Story] = []
-    for place, given in read_records(path, columns_of(path)) if holds_records(path) else _read_prose(path):
+    for place, given in _records(path):
         with reading(path, place):
             for record in stories_in(given):
                 story, label = story_of(record.get("story", [])), read_label(record.get("label"), LABELS, labelled)
@@ -48,7 +49,9 @@ def read_stories(path: Path, labelled: bool) -> list[Story]:
     return stories
 
 
-def _read_prose(path: Path) -> Iterator[tuple[Place, Record]]:
+def _records(path: Path) -> Iterator[tuple[Place, Record]]:
+    if holds_records(path):
+        return read_rows(path, HEADING) if is_table(path) else read_records(path)
     found = list(paragraphs(read_lines(path)))
     if len(found) == 1 and may_be_several(found[0][1]):
         remedy = "Put a blank line between stories, or put a single story on one line."

@@ -45,7 +45,9 @@ def with_asides(stories: Sequence[Story], split: Split, count: int) -> list[Stor
         added, at = chance.sample(asides, count), chance.randint(1, 3)
         at = min(at, len(story.sentences) - 1)
         sentences = [*story.sentences[:at], *added, *story.sentences[at:]]
-        padded.append(story._replace(sentences=sentences, breakpoint=story.breakpoint + count * (story.breakpoint >= at)))
+        padded.append(
+            story._replace(sentences=sentences, breakpoint=story.breakpoint + count * (story.breakpoint >= at))
+        )
     return padded
 
 
