@@ -5,6 +5,7 @@ import json
 import pytest
 from typer.testing import CliRunner
 
+import conceptpath
 from conceptpath.cli.main import app
 from conceptpath.models.encoder import Encoder
 from conceptpath.models.recipe import DEFAULT_ENCODER
@@ -32,8 +33,10 @@ def published():
     return DialogueTask().untuned(Encoder(DEFAULT_ENCODER))
 
 
-def test_the_engine_answers_a_question_with_nothing_trained(judged):
-    answer = judged.answer("Where do you bake bread?", ["1. shoe", "B) oven"])
+def test_the_engine_answers_a_question_with_nothing_trained(starter):
+    # An engine of its own, so that the large checkpoint does not stay in memory.
+    with conceptpath.open(starter.home) as engine:
+        answer = engine.answer("Where do you bake bread?", ["1. shoe", "B) oven"])
     assert (answer.answer, answer.choices[1].text) == ("B", "oven")
 
 

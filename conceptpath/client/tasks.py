@@ -1,6 +1,6 @@
 """What the three tasks are asked, and what they answer."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
@@ -112,9 +112,9 @@ class Plausibility(Verdict):
     sentences: list[ScoredSentence]
 
 
-def _example(**body: object) -> ConfigDict:
+def _example(**body: Any) -> ConfigDict:
     """A whole request, as /docs would otherwise fill each optional field with the word "string"."""
-    return ConfigDict(json_schema_extra={"examples": [body]})  # type: ignore[typeddict-item]
+    return ConfigDict(json_schema_extra={"examples": [body]})
 
 
 _UMBRELLA = {"question": "What keeps you dry in the rain?", "choices": ["umbrella", "oven", "spoon"]}

@@ -28,10 +28,12 @@ def spoken_lines(lines: list[str]) -> Iterator[tuple[str, str]]:
         raise BadRecord(f"the captions are malformed: {first_line(error)}.") from None
     # The library passes over a bad block of WebVTT, and takes one of SRT for more of the cue before.
     stray = [issue.lines[0] for issue in cues.parse_issues if issue.lines]
-    stray += [line for cue in cues for line in cue.text.splitlines() if re.match(r"\d+:\d\d:\d\d[,.]\d+ *-", line)]
+    stray += [
+        line for cue in cues.captions for line in cue.text.splitlines() if re.match(r"\d+:\d\d:\d\d[,.]\d+ *-", line)
+    ]
     if stray:
         raise BadRecord(f"{quoted(stray[0])} is not in a cue. Start each cue with its two times, joined by -->.")
-    for number, cue in enumerate(cues, 1):
+    for number, cue in enumerate(cues.captions, 1):
         for span in (webvtt.Caption(text=span.strip()) for span in _VOICE.split(cue.raw_text) if span.strip()):
             for line in [f"**{span.voice}**: {' '.join(span.text.split())}"] if span.voice else span.text.splitlines():
                 yield f"cue {number:,}", _without_change_mark(line.strip(), number)

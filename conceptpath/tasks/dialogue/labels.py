@@ -21,11 +21,13 @@ _ANY_DATE = rf"[^:\[\]]{{0,20}}?\d{{2}}[^:\[\]]{{1,20}}?{TIME}[^:\[\]\d-]{{0,12}
 _FOREIGN_STAMP = re.compile(rf"(?P<dated>\[{_ANY_DATE}\]|{_ANY_DATE}\s-)\s", re.I)
 # Slack, Discord, Teams and Telegram put the name and the time on a line of their own.
 _HEADER = re.compile(
-    rf"(?P<name>[^:]{{1,60}}?)(?P<gap>[ ]?[\u2014\u2013][ ]?|[ ]-[ ]|,?[ ]?[\[(]|,?\s{{1,8}})(?:{_DATED}|{TIME})[\])]?",
+    rf"(?P<name>[^:]{{1,60}}?)(?P<gap>[ ]?[\u2014\u2013][ ]?|[ ]-[ ]|,?[ ]?[\[(]|,?\s{{1,8}})"
+    rf"(?:{_DATED}|{TIME})[\])]?",
     re.I,
 )
 _NAMED = re.compile(
-    rf"""(?:From[ ]+(?P<sender>[^:]{{1,60}}?)[ ]+to[ ][^:]{{1,60}}|(?P<bold>\*\*)?(?P<name>[^:\uff1a\t]{{1,100}}?))\*{{0,2}}
+    rf"""(?:From[ ]+(?P<sender>[^:]{{1,60}}?)[ ]+to[ ][^:]{{1,60}}
+    |(?P<bold>\*\*)?(?P<name>[^:\uff1a\t]{{1,100}}?))\*{{0,2}}
     (?:[ ]?[\[(](?:{_DATED}|{TIME})[\])]|[ ]?(?P<aside>[\[(][^\])]{{1,60}}[\])]))?\*{{0,2}}
     (?:[ ]?(?!(?<=\d):\d|://|(?<=[ ]):(?:-?[()dp/](?!\w)|\w+:))[:\uff1a]\**|\t)  # Not a time, a URL or a smiley.
     (?P<text>.*)""",

@@ -45,7 +45,9 @@ def dialogue_of(dialogue: str | list[Turn] | list[Record], hypothesis: object) -
     if not turns:
         raise BadRecord("the dialogue is empty. Write each turn as `Name: text`.")
     if not hypothesis:
-        raise BadRecord("the dialogue has no hypothesis. In a transcript, add a `Hypothesis:` line, or --hypothesis.")
+        raise BadRecord(
+            "the dialogue has no hypothesis. Add that field, a `Hypothesis:` line to a text file, or --hypothesis."
+        )
     query = within_limits(EntailmentQuery, dialogue=turns, hypothesis=hypothesis)
     assert isinstance(query.dialogue, list)
     if not any(turn.text.strip() for turn in query.dialogue):
