@@ -14,6 +14,7 @@ from conceptpath.base.questions import Question, question_of
 from conceptpath.client import Knowledge, tasks
 from conceptpath.engine.setup import ModelFolders
 from conceptpath.models.recipe import DEFAULT_ENCODER
+from conceptpath.tasks.defaults import QA_ENCODER
 
 if TYPE_CHECKING:
     from conceptpath.models.encoder import Encoder
@@ -26,10 +27,11 @@ MAX_WAITING = 64
 
 class TaskModels:
     def __init__(self, knowledge: Knowledge, folders: ModelFolders, device: str = "auto", static: bool = False) -> None:
-        """Dialogues and stories with no model of their own get the untuned checkpoint, unless `static`."""
+        """A task with no model of its own gets the ready one, or else an untuned checkpoint, unless `static`."""
         self._knowledge, self._folders, self._device, self._static = knowledge, folders, device, static
         self._thread, self._places = ThreadPoolExecutor(1, "tasks"), threading.Semaphore(MAX_WAITING)
         self._entailers: dict[str, tuple[Task[Any, Any], Entailer]] = {}
+        self._checkpoints: dict[str, Encoder] = {}
 
     def load_named(self) -> None:
         """So that a bad model stops a service from starting."""
@@ -67,12 +69,12 @@ class TaskModels:
 
     @cached_property
     def _qa(self) -> "QaModel":
-        if not self._folders.qa:
-            raise ModelUnavailable("No model answers questions here. Name one with --qa-model, or `qa_model=`.")
+        if not (folder := self._folders.qa) and self._static:
+            raise ModelUnavailable("ConceptPath is static. Start it with --qa-model, or without --static.")
         require_models("A QA model")
         from conceptpath.tasks.qa.model import QaModel
 
-        return QaModel.load(self._folders.qa, self._device)
+        return QaModel.load(folder, self._device) if folder else QaModel.untuned(self._checkpoint(QA_ENCODER))
 
     def _entailer(self, name: str) -> "tuple[Task[Any, Any], Entailer]":
         if name not in self._entailers:
@@ -83,16 +85,18 @@ class TaskModels:
             from conceptpath.tasks.story.task import StoryTask
 
             task = DialogueTask() if name == DialogueTask.name else StoryTask()
+            folder = folder or task.ready
             self._entailers[name] = (
-                task.load(folder, self._device) if folder else (task, task.untuned(self._checkpoint))
+                task.load(folder, self._device) if folder else (task, task.untuned(self._checkpoint(DEFAULT_ENCODER)))
             )
         return self._entailers[name]
 
-    @cached_property
-    def _checkpoint(self) -> "Encoder":
+    def _checkpoint(self, name: str) -> "Encoder":
         from conceptpath.models.encoder import Encoder
 
-        return Encoder(DEFAULT_ENCODER, self._device)
+        if name not in self._checkpoints:
+            self._checkpoints[name] = Encoder(name, self._device)
+        return self._checkpoints[name]
 
     def _submit(self, work: Callable[..., Any], *arguments: object) -> Future[Any]:
         if not self._places.acquire(blocking=False):
