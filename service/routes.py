@@ -123,7 +123,7 @@ def add_tasks(app: FastAPI, engine: Engine) -> None:
 
     @_route(app, tasks.AnswerQuery)
     async def answer(query: tasks.AnswerQuery, request: Request) -> Response:
-        """Each choice's probability, and the evidence behind it. Needs `serve --qa-model`."""
+        """Each choice's probability, and the evidence behind it."""
         return await from_model(query, request)
 
     @_route(app, tasks.EntailmentQuery)

@@ -16,6 +16,7 @@ from conceptpath.graph.graph import Graph
 from conceptpath.graph.store import open_store
 from conceptpath.ingest.load import load
 from conceptpath.ingest.plan import Options
+from tests import forked
 
 COMMAND = [sys.executable, "-m", "conceptpath.cli"]
 
@@ -67,6 +68,9 @@ class Place:
     def run(self, *arguments, **variables):
         command = [*COMMAND, *map(str, arguments)]
         environment = self.environment | variables
+        # Libraries read their variables as they load, and a benchmark times the start too.
+        if arguments[0] in forked.COMMANDS and not variables and "PYTEST_VERSION" in os.environ:
+            return forked.run(command[len(COMMAND) :], environment, self.folder, 600)
         return subprocess.run(command, env=environment, cwd=self.folder, capture_output=True, text=True, timeout=600)
 
     def start(self, *arguments):

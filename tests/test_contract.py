@@ -83,7 +83,7 @@ def test_both_have_the_same_methods_and_give_equal_answers(both):
         (lambda k: k.concept(""), InvalidRequest, "empty"),
         (lambda k: k.walks(shares=[0, 0]), InvalidRequest, "Shares"),
         (lambda k: k.walks(shares=[float("nan")]), InvalidRequest, "finite"),
-        (lambda k: k.ground("x" * 20_001), InvalidRequest, "20000"),
+        (lambda k: k.ground("x" * 20_001), InvalidRequest, "20,000"),
         (lambda k: k.answer("Why?", ["one"]), InvalidRequest, "choices"),
         (lambda k: k.plausibility("One."), InvalidRequest, "two sentences"),
     ],

@@ -22,7 +22,7 @@ from tests.places import eventually
 
 def test_the_public_names():
     names = "Client Engine Knowledge ConceptPathError Concept Edge Failure Hop Mention Path Paths Stats Term Walk"
-    names += " Answer Entailment Evidence Plausibility Question Turn"
+    names += " Answer Entailment Evidence Plausibility Question Turn Fact RelatedConcept Subgraph Tail"
     names += " BodyTooLarge GeneratorUnavailable InvalidRequest QueueFull ServiceUnreachable"
     names += " StoreUnavailable UnknownConcept ModelUnavailable Unauthorized"
     assert set(conceptpath.__all__) == set(names.split()) == {*conceptpath.client.__all__, "Engine"}
@@ -63,7 +63,7 @@ def test_an_engine_that_is_dropped_unclosed_leaves_no_thread(starter):
     eventually(lambda: (gc.collect(), set(threading.enumerate()) <= before)[1], 20)
 
 
-def test_two_engines_never_mix_their_answers(starter, embedded):
+def test_two_engines_never_mix_their_answers(starter, embedded, tiny_judge):
     embedded.load_rows([("goat", "HasA", "hoof", 1), ("horse", "HasA", "hoof", 1)])
 
     def middles(engine):
@@ -72,7 +72,11 @@ def test_two_engines_never_mix_their_answers(starter, embedded):
         )
         return {concept for answer in answers for path in answer.paths for concept in path.concepts[1:-1]}
 
-    with conceptpath.open(starter.home) as one, conceptpath.open(embedded.home) as other, ThreadPoolExecutor() as pool:
+    with (
+        conceptpath.open(starter.home, judge=tiny_judge) as one,
+        conceptpath.open(embedded.home, judge=tiny_judge) as other,
+        ThreadPoolExecutor() as pool,
+    ):
         wide, narrow = pool.map(middles, (one, other))
     assert narrow <= {"hoof"} and len(wide - {"hoof"}) > 2
 
@@ -88,10 +92,10 @@ def test_a_new_graph_brings_the_generator_that_suits_it(embedded):
         eventually(lambda: engine.stats().generator.choice.startswith("The ready generator, as own.safetensors"))
 
 
-def test_a_qa_model_brings_the_ready_generator_that_it_was_trained_with(starter, tmp_path):
+def test_a_qa_model_brings_the_ready_generator_that_it_was_trained_with(starter, tmp_path, tiny_judge):
     released = "7647c96bbc77ca43"
     record = ModelRecord(task="qa", recipe={}, settings={"generator": released}, metrics={}, training={}, files={})
     (tmp_path / RECORD).write_text(record.model_dump_json())
-    with conceptpath.open(starter.home, qa_model=tmp_path) as engine:
+    with conceptpath.open(starter.home, qa_model=tmp_path, judge=tiny_judge) as engine:
         engine.paths("goat", "farm", source="generated", order="score")
         assert engine.stats().generator.weights == released

@@ -38,8 +38,8 @@ UMBRELLA = Question("What keeps off the rain?", ["umbrella", "cheese", "xyzzy"],
 
 
 @pytest.fixture(scope="module")
-def url(starter):
-    with starter.serve() as url:
+def url(starter, tiny_judge):
+    with starter.serve("--judge", tiny_judge) as url:
         yield url
 
 
@@ -221,7 +221,7 @@ def test_explanations_are_read_only_for_questions_being_learnt(trained, tmp_path
         read_explanations(file, {"other"})
 
 
-def test_the_commands_agree_with_each_other_and_with_the_service(starter, trained, url, client, files, tmp_path):
+def test_the_commands_agree_with_each_other_and_with_the_service(starter, trained, url, files, tiny_judge, tmp_path):
     scoring, scores = ("--model", trained, "--data", files[1], "--service", url, "--out"), tmp_path / "scores.jsonl"
     accuracy = json.loads(starter.run("qa", "evaluate", *scoring, scores, "--json").stdout)["accuracy"]
     assert accuracy == read_record(trained, "qa").metrics["dev"]["accuracy"] >= 0.8
@@ -240,7 +240,7 @@ def test_the_commands_agree_with_each_other_and_with_the_service(starter, traine
 
     asked = "Where is a revolving door?", "bank", "oven"
     assert "revolving door is found at bank" in starter.run("qa", "ask", "--model", trained, *asked).stdout
-    with starter.serve("--qa-model", trained) as served:
+    with starter.serve("--judge", tiny_judge, "--qa-model", trained) as served:
         answer = Client(served).answer(asked[0], asked[1:])
         assert httpx2.post(f"{served}/answer", json={"question": "Why?", "choices": ["one"]}).status_code == 422
     assert answer.answer == "A" and sum(choice.probability for choice in answer.choices) == pytest.approx(1)

@@ -122,7 +122,7 @@ class Knowledge(Protocol):
         return [result for reply in replies for result in reply.results]
 
     def answer(self, question: str, choices: Sequence[str], *, question_concept: str | None = None) -> tasks.Answer:
-        """Each choice's probability and evidence, from the QA model that was named."""
+        """Each choice's probability and evidence, from the named QA model or an untuned checkpoint."""
         query = checked(tasks.AnswerQuery, question=question, choices=choices, question_concept=question_concept)
         return self.respond(query)
 

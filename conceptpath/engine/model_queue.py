@@ -10,6 +10,7 @@ from typing import Any
 
 from conceptpath.base.errors import ConceptPathError, GeneratorUnavailable, first_line
 from conceptpath.engine.errands import VectorErrand
+from conceptpath.engine.inquiries import Inquiry
 from conceptpath.engine.path_models import Loaded, ModelChoice, PathModels
 from conceptpath.engine.pipeline import Pipeline
 from conceptpath.engine.turns import Asked, Turns, Work
@@ -68,7 +69,7 @@ class ModelQueue:
             self._load()
         while (batch := self._take()) or not self._turns.is_closed:
             if not self.loaded.done() and not all(isinstance(work.asked, VectorErrand) for work in batch):
-                self._load()
+                self._load(any(not isinstance(work.asked, Inquiry) or work.asked.is_judged for work in batch))
             if batch:
                 for work, result in zip(batch, self._run(batch), strict=True):
                     self._turns.finish(work, result)
@@ -96,9 +97,9 @@ class ModelQueue:
             self._stop_worker()
             return self._run(batch, may_retry=False) if has_ended and may_retry else [explained(error)] * len(batch)
 
-    def _load(self) -> None:
+    def _load(self, needs_judge: bool = True) -> None:
         try:
-            description = (worker := self._working()).call(PathModels.describe)
+            description = (worker := self._working()).call(PathModels.describe, needs_judge)
             self._checked = worker
             self.loaded.set_result(description)
         except Exception as error:

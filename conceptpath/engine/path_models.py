@@ -43,10 +43,11 @@ class PathModels:
     def __init__(self, choice: ModelChoice) -> None:
         self._choice = choice
 
-    def describe(self) -> Loaded:
-        """Loads them all."""
-        self.embed([])
-        return Loaded(self._generator.description, self._judge.record)
+    def describe(self, load_all: bool = True) -> Loaded:
+        description = self._generator.description
+        if load_all:
+            self.embed([])
+        return Loaded(description, self._judge.record if load_all else saved.JUDGE.header(self._choice.judge)[0])
 
     def know(self, concepts: Sequence[str]) -> None:
         self._generator.know(concepts)
