@@ -61,7 +61,7 @@ services:
     environment:
       <<: *environment
       CONCEPTPATH_CONCEPTNET_URL: ${CONCEPTPATH_CONCEPTNET_URL:-}
-    command: conceptpath ingest --if-empty
+    command: conceptpath ingest --if-empty --relations ${RELATIONS:-commonsense}
 
   glosses:
     <<: *conceptpath
@@ -80,6 +80,7 @@ services:
     environment:
       <<: *environment
       CONCEPTPATH_API_KEY: ${CONCEPTPATH_API_KEY:-}
+      CONCEPTPATH_ALLOW_ORIGINS: ${CONCEPTPATH_ALLOW_ORIGINS:-}
     # The port is published on loopback only. A key, if one is set, is still required.
     command: conceptpath serve --host 0.0.0.0 --port 8000 --no-auth --json-logs --workers ${WORKERS:-1}
     ports:

@@ -15,14 +15,15 @@ from conceptpath.base.files import open_bytes, read_lines
 from conceptpath.base.progress import Advance
 from conceptpath.base.tables import TITLE_LINES
 from conceptpath.graph import relations
-from conceptpath.ingest.rows import ROWS, RelationFilter, usable_weight
+from conceptpath.graph.attachments import DETAILS, FACTS
+from conceptpath.ingest.rows import RelationFilter, usable_weight
 
 COLUMNS = ["assertion", "relation", "start", "end", "details"]
 ENGLISH = "/c/en/"
 BLOCK = 1 << 21
 # The term is the segment after the language: /c/en/test/n/wp/assessment is `test`.
-TERM = r"^/c/en/(?P<term>[^/]+)"
-WEIGHT = r'"weight": ?(?P<weight>-?\d+(?:\.\d+)?(?:[eE][-+]?\d+)?)\s*\}\s*$'
+TERM = r"^/c/en/(?P<term>[^/]+)(?P<sense>.*)"
+ROWS = pa.schema([*FACTS, *DETAILS])
 
 
 def is_dump(path: Path) -> bool:
@@ -75,26 +76,33 @@ def _english_rows(block: pa.RecordBatch, wanted: RelationFilter, dropped: Counte
     kept = english.filter(keep)
     dropped["relation filtered out"] += len(english) - len(kept)
 
-    head, tail = (compute.extract_regex(kept[end].cast(pa.string()), TERM) for end in ("start", "end"))
+    if not len(kept):
+        return ROWS.empty_table()
+
+    uris = (compute.ascii_rtrim(kept[end].cast(pa.string()), "/") for end in ("start", "end"))
+    head, tail = (compute.extract_regex(uri, TERM) for uri in uris)
     if head.null_count or tail.null_count:
         raise ValueError("a concept has no term")
     relation = pa.array(names).take(encoded.indices.filter(keep))
-    return pa.table([head.field(0), relation, tail.field(0), _weights(kept["details"])], schema=ROWS)
+    senses = (end.field("sense").dictionary_encode() for end in (head, tail))
+    weight, *details = _details(kept["details"])
+    return pa.table([head.field("term"), relation, tail.field("term"), weight, *senses, *details], schema=ROWS)
 
 
-def _weights(details: pa.Array) -> pa.Array:
-    # The dump sorts its keys, so the weight is last and the rest need not be parsed.
-    found = compute.extract_regex(compute.binary_slice(details, -48), WEIGHT)
-    if found.null_count:
-        return pa.array([_weight(text) for text in details.to_pylist()], pa.float64())
-    weights = found.field(0).cast(pa.string()).cast(pa.float64())
-    if not compute.all(compute.is_finite(weights), min_count=0).as_py():
-        raise ValueError("a weight is not finite")
-    return weights
+def _details(column: pa.Array) -> list[pa.Array]:
+    """Most rows repeat another's JSON, so each text is parsed once."""
+    encoded = column.dictionary_encode()
+    weights, provenances, *surfaces = zip(*map(_parsed, encoded.dictionary.to_pylist()), strict=True)
+    columns = [pa.array(weights, pa.float64()), pa.array(provenances, pa.string()).dictionary_encode()]
+    columns += (pa.array(texts, pa.string()) for texts in surfaces)
+    return [each.take(encoded.indices) for each in columns]
 
 
-def _weight(details: str | bytes) -> float:
-    return usable_weight(float(orjson.loads(details)["weight"]))
+def _parsed(details: str | bytes) -> tuple[float, str, str | None, str | None, str | None]:
+    fields = orjson.loads(details)
+    weight, get = usable_weight(float(fields["weight"])), fields.get
+    provenance = orjson.dumps((get("dataset"), get("license"), get("sources"))).decode()
+    return weight, provenance, get("surfaceStart"), get("surfaceEnd"), get("surfaceText")
 
 
 def _first_bad_line(path: Path, skipped: int) -> BadFile | None:
@@ -114,7 +122,7 @@ def _first_bad_line(path: Path, skipped: int) -> BadFile | None:
         if not (start.split("/")[3] and end.split("/")[3]):
             return BadFile(path, f"a concept has no term after {ENGLISH}.", number)
         try:
-            _weight(details)
+            _parsed(details)
         except (ValueError, KeyError, TypeError):
             return BadFile(path, 'the last column is not JSON with a number under "weight".', number)
     return None

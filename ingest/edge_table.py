@@ -13,8 +13,9 @@ from conceptpath.base.errors import BadFile
 from conceptpath.base.progress import Advance
 from conceptpath.base.tables import read_table
 from conceptpath.graph import relations
+from conceptpath.graph.attachments import FACTS
 from conceptpath.graph.terms import MAX_LENGTH, literal
-from conceptpath.ingest.rows import ROWS, RelationFilter, usable_weight
+from conceptpath.ingest.rows import RelationFilter, usable_weight
 
 COLUMNS = {
     "head": ("subject", "start"),
@@ -28,7 +29,7 @@ OTHER_LANGUAGE = re.compile(r"/c/(?!en/)[\w-]+/")
 def read_edge_table(path: Path, wanted: RelationFilter, dropped: Counter[str], advance: Advance) -> Iterator[pa.Table]:
     rows = _rows(path, wanted, dropped, advance)
     while block := list(islice(rows, 100_000)):
-        yield pa.table(list(zip(*block, strict=True)), schema=ROWS)
+        yield pa.table(list(zip(*block, strict=True)), schema=FACTS)
 
 
 def _rows(

@@ -9,12 +9,14 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
+import xxhash
 
 from conceptpath.base.errors import BadFile, InvalidRequest, NoGraph, RecordDamaged, StoreDamaged
 from conceptpath.base.files import sha256
 from conceptpath.base.progress import progress
 from conceptpath.base.settings import Settings
 from conceptpath.graph import attachments, relations
+from conceptpath.graph.attachments import with_source
 from conceptpath.graph.graph import prepare_search
 from conceptpath.graph.origins import pack_own
 from conceptpath.graph.record import Glossary, GraphRecord, Source, glossary_name
@@ -25,14 +27,13 @@ from conceptpath.ingest.dump import is_dump, read_dump
 from conceptpath.ingest.edge_table import read_edge_table
 from conceptpath.ingest.merge import Merged, merge
 from conceptpath.ingest.plan import Options, Plan
-from conceptpath.ingest.rows import with_source
 from conceptpath.ingest.stored_rows import pooled_after, stored_rows
 from conceptpath.ingest.wiktionary import read_glosses
 
 STARTER_ASSERTIONS = Path(__file__).with_name("starter") / "starter-graph.csv"
 STARTER_GLOSSES = STARTER_ASSERTIONS.with_name("starter-glosses.jsonl")
 # Raise this when the same file comes to give other rows or glosses, so that loading it again is not skipped.
-RULES = 1
+RULES = 2
 
 
 @dataclass(frozen=True)
@@ -128,6 +129,7 @@ def _carry_out(plan: Plan, store: Store, files: list[Path], gloss_file: Path | N
         concepts=len(tables.concepts),
         relations=dict(zip(tables.relations, np.bincount(tables.assertions.relation).tolist(), strict=True)),
         origins=origins,
+        rows=xxhash.xxh3_64_hexdigest(rows),
         glossary=plan.kept_glossary,
         wordings=plan.wordings(tables.relations),
     )
@@ -141,7 +143,8 @@ def _carry_out(plan: Plan, store: Store, files: list[Path], gloss_file: Path | N
             glosses=len(glosses),
             chosen_for=record.digest,
         )
-    prepare_search(record, tables, home)
+    with progress("Indexing the graph"):
+        prepare_search(record, tables, rows, home)
     store.replace(record, Contents(tables, glosses, {attachments.ROWS: rows, attachments.OWN: packed_own}), plan.stored)
     return Report(record, plan.stored, dict((+dropped).most_common()), plan.given)
 
@@ -184,7 +187,9 @@ def _read_graph(plan: Plan, store: Store, files: list[Path], dropped: Counter[st
         own, reasons, before = not is_dump(file), Counter[str](), len(blocks)
         read = read_edge_table if own else read_dump
         with progress(f"Reading {file.name}", file.stat().st_size) as advance:
-            blocks += (with_source(rows, file.name, own) for rows in read(file, plan.wanted, reasons, advance))
+            blocks += (
+                attachments.with_source(rows, file.name, own) for rows in read(file, plan.wanted, reasons, advance)
+            )
         if len(blocks) == before:
             raise unusable(file, reasons)
         dropped += reasons

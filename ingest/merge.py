@@ -13,8 +13,8 @@ from conceptpath.graph import relations
 from conceptpath.graph.assertions import Assertions, Ints
 from conceptpath.graph.attachments import pack
 from conceptpath.graph.stereotypes import generalisations
-from conceptpath.graph.tables import GraphTables, build_tables, strings
-from conceptpath.graph.terms import MAX_LENGTH, literal
+from conceptpath.graph.tables import GraphTables, build_tables, literals_of, strings
+from conceptpath.graph.terms import MAX_LENGTH
 from conceptpath.ingest.blocklist import Blocklist
 from conceptpath.ingest.plan import Plan
 from conceptpath.ingest.rows import ALIAS, FORM_OF
@@ -37,10 +37,15 @@ def merge(blocks: list[pa.Table], stored: int, plan: Plan, dropped: Counter[str]
     """
     rows = pa.concat_tables(blocks)
     blocks.clear()
-    names, ends = _number_concepts(pa.chunked_array(rows["head"].chunks + rows["tail"].chunks, pa.string()))
+    terms = pa.chunked_array(rows["head"].chunks + rows["tail"].chunks, pa.string()).dictionary_encode()
+    terms = terms.combine_chunks()
+    names, ends = _number_concepts(terms)
     relation_names, numbers = _number_relations(rows["relation"])
     edges = Assertions(ends[: len(rows)], numbers, ends[len(rows) :], rows["weight"].to_numpy())
-    rows = rows.drop_columns(["head", "relation", "tail", "weight"])
+    # The rows are kept with their terms as the files spell them.
+    facts = [terms[: len(rows)], pa.DictionaryArray.from_arrays(numbers, relation_names), terms[len(rows) :]]
+    rows = pa.table([*facts, *rows.columns[len(facts) :]], rows.column_names)
+    del terms, facts, ends, numbers
 
     def having(*chosen: str) -> Mask:
         return np.array([name in chosen for name in relation_names])[edges.relation]
@@ -56,10 +61,10 @@ def merge(blocks: list[pa.Table], stored: int, plan: Plan, dropped: Counter[str]
         usable[marked] = False
         dropped["generalisation about a group"] += len(marked)
     del from_dump
-    edges, rows, fresh = edges.take(usable), rows.filter(usable), np.flatnonzero(usable) >= stored
-    if not len(rows):
+    if not usable.any():
         return None
-    packed, own = _pack_rows(edges, names, relation_names, rows), rows["own"].to_numpy()
+    edges, own, fresh = edges.take(usable), rows["own"].to_numpy()[usable], np.flatnonzero(usable) >= stored
+    packed = _pack_rows(rows, usable)
     del rows
 
     flip = having(*relations.SYMMETRIC) & (edges.head > edges.tail)
@@ -96,14 +101,8 @@ def _usable(edges: Assertions, names: pa.Array, aliases: Mask, blocklist: Blockl
     return usable
 
 
-def _pack_rows(edges: Assertions, names: pa.Array, relation_names: list[str], others: pa.Table) -> pa.Buffer:
-    columns = {
-        "head": pa.DictionaryArray.from_arrays(edges.head, names),
-        "relation": pa.DictionaryArray.from_arrays(edges.relation, relation_names),
-        "tail": pa.DictionaryArray.from_arrays(edges.tail, names),
-        "weight": edges.weight,
-    }
-    return pack(pa.table(columns | {name: others[name].combine_chunks() for name in others.column_names}))
+def _pack_rows(rows: pa.Table, usable: Mask) -> pa.Buffer:
+    return pack(pa.table([column.combine_chunks().filter(usable) for column in rows.columns], rows.column_names))
 
 
 def _without_duplicates(
@@ -117,12 +116,11 @@ def _without_duplicates(
     return distinct, np.logical_or.reduceat(own[order], starts), np.logical_and.reduceat(fresh[order], starts)
 
 
-def _number_concepts(terms: pa.ChunkedArray) -> tuple[pa.Array, Ints]:
+def _number_concepts(terms: pa.DictionaryArray) -> tuple[pa.Array, Ints]:
     """The sorted names, and the number of each term's."""
-    encoded = terms.dictionary_encode().combine_chunks()
-    literals = pa.array(map(literal, strings(encoded.dictionary)), pa.string(), size=len(encoded.dictionary))
+    literals = literals_of(terms.dictionary)
     ranks = compute.rank(literals, tiebreaker="dense").to_numpy().astype(np.int32) - 1
-    return literals.take(np.unique(ranks, return_index=True)[1]), ranks[encoded.indices.to_numpy()]
+    return literals.take(np.unique(ranks, return_index=True)[1]), ranks[terms.indices.to_numpy()]
 
 
 def _number_relations(column: pa.ChunkedArray) -> tuple[list[str], Ints]:

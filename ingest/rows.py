@@ -1,25 +1,14 @@
-"""Assertions as every reader yields them, and the choice of relations to keep."""
+"""What every reader shares: the check of a weight, and the choice of relations to keep."""
 
 import math
-
-import numpy as np
-import pyarrow as pa
 
 from conceptpath.base.errors import InvalidRequest
 from conceptpath.graph import relations
 from conceptpath.graph.origins import is_thinned
 
-ROWS = pa.schema({"head": pa.string(), "relation": pa.string(), "tail": pa.string(), "weight": pa.float64()})
-SOURCED_ROWS = pa.schema([*ROWS, ("source", pa.dictionary(pa.int32(), pa.string())), ("own", pa.bool_())])
 FORM_OF = "FormOf"
 # Joins a concept to an alias, which is all that format 1 kept of a FormOf row. No file can name this relation.
 ALIAS = "(alias)"
-
-
-def with_source(rows: pa.Table, name: str, own: bool | pa.ChunkedArray) -> pa.Table:
-    source = pa.DictionaryArray.from_arrays(np.zeros(len(rows), np.int32), [name])
-    owned = pa.repeat(own, len(rows)) if isinstance(own, bool) else own
-    return pa.table([*rows.columns, source, owned], schema=SOURCED_ROWS)
 
 
 def usable_weight(weight: float) -> float:

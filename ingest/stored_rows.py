@@ -6,27 +6,23 @@ import pyarrow as pa
 from pyarrow import compute
 
 from conceptpath.base.errors import StoreDamaged
-from conceptpath.graph.attachments import ROWS as STORED_ROWS
-from conceptpath.graph.attachments import unpack
+from conceptpath.graph.attachments import FACTS, POOL, ROWS, SOURCED_ROWS, unpack, with_source
 from conceptpath.graph.origins import own_relations
 from conceptpath.graph.record import GraphRecord
 from conceptpath.graph.store import Reader
-from conceptpath.ingest.rows import ALIAS, ROWS, SOURCED_ROWS, with_source
-
-POOL = ""
-"""The source of the rows that format 1 held, since it did not keep which file each came from."""
+from conceptpath.ingest.rows import ALIAS
 
 
 def stored_rows(reader: Reader, record: GraphRecord, without: Collection[str]) -> pa.Table:
     """All but the rows of the files named. The pool goes only if all its files do."""
-    rows = unpack(reader.attachment(STORED_ROWS)) if record.format > 1 else _pooled_rows(reader, record)
+    rows = unpack(reader.attachment(ROWS)) if record.rows else _pooled_rows(reader, record)
     gone = [*without, *([] if pooled_after(record, without) else [POOL])]
     return rows.filter(compute.invert(compute.is_in(rows["source"], pa.array(gone, pa.string())))).cast(SOURCED_ROWS)
 
 
 def pooled_after(record: GraphRecord, replaced: Collection[str]) -> list[str]:
     """The files that still have rows in the pool once those named have been read again."""
-    pooled = record.pooled if record.format > 1 else [source.name for source in record.sources]
+    pooled = record.pooled if record.rows else [source.name for source in record.sources]
     return [] if set(pooled) <= set(replaced) else pooled
 
 
@@ -43,7 +39,7 @@ def _pooled_rows(reader: Reader, record: GraphRecord) -> pa.Table:
     alias_columns = [owners, pa.repeat(ALIAS, len(owners)), aliases.flatten(), pa.repeat(1.0, len(owners))]
     return pa.concat_tables(
         [
-            with_source(pa.table(columns, schema=ROWS), POOL, own),
-            with_source(pa.table(alias_columns, schema=ROWS), POOL, False),
+            with_source(pa.table(columns, schema=FACTS), POOL, own),
+            with_source(pa.table(alias_columns, schema=FACTS), POOL, False),
         ]
     )

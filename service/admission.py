@@ -1,10 +1,12 @@
 """Who is let in, and how many at once."""
 
+import re
+from collections.abc import Iterable
 from hmac import compare_digest
 
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from conceptpath.base.errors import BodyTooLarge, ConceptPathError, QueueFull, Unauthorized
+from conceptpath.base.errors import BodyTooLarge, ConceptPathError, InvalidRequest, QueueFull, Unauthorized
 from conceptpath.client.requests import MAX_BODY_BYTES
 from conceptpath.service.responses import failure
 
@@ -45,6 +47,15 @@ class Admission:
         if self._in_flight >= MAX_IN_FLIGHT:
             return QueueFull(f"{MAX_IN_FLIGHT} requests are being answered. Try again shortly.")
         return None
+
+
+def checked_origins(texts: Iterable[str]) -> list[str]:
+    """Each as browsers send it. Any other spelling would never match, and nothing would say why."""
+    origins = [origin.lower().rstrip("/") for text in texts for origin in text.replace(",", " ").split()]
+    for origin in origins:
+        if not re.fullmatch(r"\*|[a-z][a-z+-]*://([a-z0-9_.-]+|\[[0-9a-f:]+\])(:\d+)?", origin):
+            raise InvalidRequest(f"--allow-origin takes * or an origin such as https://example.org, not {origin!r}.")
+    return [re.sub(r"^(http://.*):80$|^(https://.*):443$", r"\1\2", origin) for origin in origins]
 
 
 def _is_local(host: bytes) -> bool:

@@ -1,6 +1,6 @@
 """The application: its routes, behind the guards, and its pages."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import Any
@@ -12,6 +12,7 @@ from fastapi.staticfiles import StaticFiles
 from fastapi_offline import FastAPIOffline
 from starlette.exceptions import HTTPException
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
+from starlette.middleware.cors import CORSMiddleware
 
 from conceptpath import __version__
 from conceptpath.base.errors import ConceptPathError
@@ -20,6 +21,7 @@ from conceptpath.client import models, requests
 from conceptpath.engine.engine import Engine
 from conceptpath.service import routes
 from conceptpath.service.admission import OPEN_ROUTES, TOO_LARGE, Admission
+from conceptpath.service.conceptnet import add_conceptnet
 from conceptpath.service.monitoring import Monitoring
 from conceptpath.service.related import add_related
 from conceptpath.service.responses import failure, json
@@ -29,7 +31,7 @@ OWN_FILES_ONLY = {"Content-Security-Policy": "default-src 'self'; img-src 'self'
 FAILURES = {status: {"model": models.Failure} for status in (400, 401, 404, 413, 422, 429, 503)}
 
 
-def create_app(engine: Engine, key: str | None, local_only: bool) -> FastAPI:
+def create_app(engine: Engine, key: str | None, local_only: bool, origins: Sequence[str] = ()) -> FastAPI:
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
         with engine:
@@ -47,6 +49,7 @@ def create_app(engine: Engine, key: str | None, local_only: bool) -> FastAPI:
     )
     docs = list(app.router.routes)
     routes.add_paths(app, engine)
+    add_conceptnet(app, engine)
     routes.add_graph(app, engine)
     add_related(app, engine)
     routes.add_tasks(app, engine)
@@ -56,6 +59,15 @@ def create_app(engine: Engine, key: str | None, local_only: bool) -> FastAPI:
     app.mount("/explorer", StaticFiles(directory=EXPLORER))
     app.add_middleware(RequestBodyLimitMiddleware, max_body_size=requests.MAX_BODY_BYTES)
     app.add_middleware(Admission, key=key, local_only=local_only)
+    if origins:
+        # Outside admission: a browser sends no key when it asks for leave, and has to be able to read a refusal.
+        app.add_middleware(
+            CORSMiddleware,
+            allow_origins=origins,
+            allow_methods=("GET", "POST"),
+            allow_headers=("Authorization", "X-API-Key"),
+            allow_private_network=True,
+        )
     app.add_middleware(Monitoring)
 
     @app.get("/", include_in_schema=False)

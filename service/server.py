@@ -5,6 +5,7 @@ import os
 import signal
 import socket
 import sys
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from ipaddress import ip_address
@@ -34,6 +35,7 @@ class Plan:
     setup: Setup
     no_auth: bool
     json_logs: bool
+    origins: Sequence[str] = ()
 
 
 def run(plan: Plan, host: str, port: int, workers: int) -> None:
@@ -89,7 +91,7 @@ def _app(plan: Plan, engine: Engine) -> FastAPI:
         engine.queue.loaded.add_done_callback(
             lambda done: log.warning("Static paths only. %s", done.exception()) if done.exception() else None
         )
-    return create_app(engine, _key(), local_only=not plan.no_auth)
+    return create_app(engine, _key(), not plan.no_auth, plan.origins)
 
 
 def _key() -> str | None:

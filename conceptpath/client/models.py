@@ -91,6 +91,15 @@ class Batch(BaseModel):
     results: list[Annotated[Paths | Failure, Field(union_mode="left_to_right")]]
 
 
+class Origin(BaseModel):
+    """Of the heaviest row that states an edge. What its file did not say, or format 1 did not keep, is null."""
+
+    uri: str = Field(description="The assertion's route, which gives its sources and surface text.")
+    file: str | None
+    dataset: str | None
+    license: str | None
+
+
 class Edge(BaseModel):
     relation: str
     inverse: bool
@@ -98,6 +107,7 @@ class Edge(BaseModel):
     concept: str
     weight: float
     text: str
+    origin: Origin
 
 
 class Concept(Term):

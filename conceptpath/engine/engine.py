@@ -9,12 +9,13 @@ from pydantic import BaseModel
 from conceptpath.base.errors import ConceptPathError
 from conceptpath.base.settings import Settings
 from conceptpath.client import models, requests, tasks
+from conceptpath.client.edges import EdgesQuery
 from conceptpath.client.facts import FactsQuery
 from conceptpath.client.knowledge import Knowledge
 from conceptpath.client.related import RelatednessQuery, RelatedQuery
 from conceptpath.client.subgraphs import SubgraphsQuery
 from conceptpath.client.tails import TailsQuery
-from conceptpath.engine import facts, graph_answers, related, subgraphs, tails
+from conceptpath.engine import conceptnet, facts, graph_answers, related, subgraphs, tails
 from conceptpath.engine.checks import Checks
 from conceptpath.engine.errands import Begun
 from conceptpath.engine.evidence import gather_evidence
@@ -80,6 +81,8 @@ class Engine(Knowledge):
                 return self.begin(query).finish()
             case requests.ConceptQuery():
                 return live.query(graph_answers.describe, query)
+            case EdgesQuery():
+                return live.look_up(conceptnet.find_edges, query)
             case requests.CompletionQuery():
                 return graph_answers.complete(live.current(), query)
             case requests.GroundQuery():

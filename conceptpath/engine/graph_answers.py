@@ -13,7 +13,11 @@ def describe(graph: Graph, query: requests.ConceptQuery) -> models.Concept:
     name, allowed = term.concept, relations.choose(graph.relations, query.relations, query.exclude)
     page, total = graph.edges(match.forms, allowed, query.offset, query.limit, query.direction)
     clause = Wording.of(graph).clause
-    edges = [models.Edge(**edge._asdict(), text=clause(edge.form, *edge[:3])) for edge in page]
+    origins = (models.Origin(**c._asdict()) for c in graph.catalogue.citations([(e.form, *e[:3]) for e in page]))
+    edges = [
+        models.Edge(**edge._asdict(), text=clause(edge.form, *edge[:3]), origin=origin)
+        for edge, origin in zip(page, origins, strict=True)
+    ]
     return models.Concept(
         **dict(term),
         forms=list(map(graph.lookup.name, match.forms[1:])),

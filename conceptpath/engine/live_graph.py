@@ -52,13 +52,17 @@ class LiveGraph:
     def query[Asked, Result](self, work: Callable[[Graph, Asked], Result], asked: Asked) -> Result:
         """For what needs the store. It is refused at once while that is known to be down."""
         self.require_store()
-        try:
-            result = work(self.current(), asked)
-        except GraphReplaced:
-            self.refresh()
-            result = work(self.current(), asked)
+        result = self.look_up(work, asked)
         self._answered = True
         return result
+
+    def look_up[*Asked, Result](self, work: Callable[[Graph, *Asked], Result], *asked: *Asked) -> Result:
+        """For what the catalogue answers. That needs the store only to be made again, if its cache is gone."""
+        try:
+            return work(self.current(), *asked)
+        except GraphReplaced:
+            self.refresh()
+            return work(self.current(), *asked)
 
     def refresh(self) -> None:
         with self._refreshing:

@@ -1,5 +1,6 @@
 """One stored graph, open for reading. A request holds one of these from start to end."""
 
+import threading
 from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
@@ -8,12 +9,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import numpy as np
+import pyarrow as pa
 
 from conceptpath.base.errors import NoGraph
 from conceptpath.base.progress import Advance
 from conceptpath.graph import relations
 from conceptpath.graph.assertions import Ints
+from conceptpath.graph.attachments import ROWS
 from conceptpath.graph.candidates import Hop
+from conceptpath.graph.catalogue import Catalogue
+from conceptpath.graph.cataloguing import shelve
 from conceptpath.graph.holdout import Split, split_of
 from conceptpath.graph.index import build_index, cache_index, cached_index, read_index
 from conceptpath.graph.inflection import bases, is_a
@@ -35,13 +40,14 @@ CACHE = "index"
 Direction = Literal["both", "out", "in"]
 
 
-def prepare_search(record: GraphRecord, tables: GraphTables, home: Path) -> None:
-    """Index and calibrate a graph that is being loaded, so that a service here opens it at once."""
+def prepare_search(record: GraphRecord, tables: GraphTables, rows: pa.Buffer, home: Path) -> None:
+    """Index, calibrate and catalogue a graph that is being loaded, so that a service here opens it at once."""
     from conceptpath.graph.paths import PathFinder
 
     index = build_index(tables.concepts, tables.relations, tables.assertions)
     cache_index(home / CACHE, record.digest, index)
     PathFinder(index, Lookup(index), record, home / CACHE, Trust(record))
+    shelve(record, index, lambda: rows, home)
 
 
 class Edge(NamedTuple):
@@ -68,6 +74,18 @@ class Graph:
         self.index = index
         self.lookup = Lookup(self.index)
         self.labels = [relations.written(name, inverse) for name in self.relations for inverse in (False, True)]
+        self._home, self._cataloguing = home, threading.Lock()
+        self.open_catalogue: Catalogue | None = None
+        """`catalogue`, once that needs no waiting."""
+
+    @property
+    def catalogue(self) -> Catalogue:
+        """Opened on first use, which may have to read the store."""
+        with self._cataloguing:
+            if not self.open_catalogue:
+                shelves = shelve(self.record, self.index, lambda: self.reader.attachment(ROWS), self._home)
+                self.open_catalogue = Catalogue(shelves, self.lookup, self.relations)
+            return self.open_catalogue
 
     @cached_property
     def finder(self) -> "PathFinder":

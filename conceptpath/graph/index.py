@@ -3,7 +3,7 @@
 The store is the source of truth. The cache is memory-mapped, so processes share it and start at once.
 """
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -107,21 +107,28 @@ def read_index(reader: Reader, record: GraphRecord) -> Index:
 
 
 def cached_index(folder: Path, digest: str) -> Index | None:
-    if not (file := cached(folder / f"{digest}-{LAYOUT}.arrow")):
-        return None
-    batch = pa.ipc.open_file(pa.memory_map(str(file))).get_batch(0)
-    return Index(**{name: mapped(batch[name].values) for name in batch.schema.names})
+    return Index(**arrays) if (arrays := cached_arrays(folder / f"{digest}-{LAYOUT}.arrow")) else None
 
 
 def cache_index(folder: Path, digest: str, index: Index) -> None:
-    arrays = {field.name: getattr(index, field.name) for field in fields(index)}
+    cache_arrays(folder / f"{digest}-{LAYOUT}.arrow", vars(index))
+
+
+def cached_arrays(entry: Path) -> dict[str, NDArray[Any]] | None:
+    if not (file := cached(entry)):
+        return None
+    batch = pa.ipc.open_file(pa.memory_map(str(file))).get_batch(0)
+    return {name: mapped(batch[name].values) for name in batch.schema.names}
+
+
+def cache_arrays(entry: Path, arrays: dict[str, NDArray[Any]]) -> None:
     batch = pa.record_batch({name: pa.LargeListArray.from_arrays([0, len(a)], a) for name, a in arrays.items()})
 
     def write(path: Path) -> None:
         with pa.ipc.new_file(str(path), batch.schema) as writer:
             writer.write_batch(batch)
 
-    save_cached(folder / f"{digest}-{LAYOUT}.arrow", write)
+    save_cached(entry, write)
 
 
 def mapped(values: pa.Array) -> NDArray[Any]:

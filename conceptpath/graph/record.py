@@ -64,6 +64,8 @@ class GraphRecord(BaseModel):
     """Assertions per relation, sorted by name. A relation's place here is its number."""
     origins: str = ""
     """A hash of which assertions are the user's own. Empty if none is, and in format 1."""
+    rows: str = ""
+    """A hash of the stored rows, with all that their files said of them. Empty in format 1."""
     glossary: Glossary | None = None
     wordings: dict[str, str] = {}
     """The user's own phrase for a relation, by its name."""
@@ -75,7 +77,7 @@ class GraphRecord(BaseModel):
 
     @property
     def fingerprint(self) -> str:
-        """Equal for two graphs exactly when they give equal answers, on either store."""
+        """Equal for two graphs exactly when they give equal answers, on either store, citations aside."""
         glosses = self.glossary.digest if self.glossary else ""
         wordings = sorted(self.wordings.items()) or ""
         return f"{text_hash(f'{self.digest}{self.one_hop}{glosses}{wordings}{self.origins}'):016x}"

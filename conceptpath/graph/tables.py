@@ -11,7 +11,7 @@ import xxhash
 from conceptpath.base.hashing import text_hashes
 from conceptpath.graph.assertions import Assertions, Ints
 from conceptpath.graph.steps import build_steps
-from conceptpath.graph.terms import lemma
+from conceptpath.graph.terms import lemma, literal
 
 
 @dataclass(frozen=True)
@@ -43,6 +43,10 @@ def strings(column: pa.Array) -> Iterator[str]:
     """A column's values, without holding them all as Python objects."""
     for start in range(0, len(column), 1 << 16):
         yield from column.slice(start, 1 << 16).to_pylist()
+
+
+def literals_of(terms: pa.Array) -> pa.Array:
+    return pa.array(map(literal, strings(terms)), pa.string(), size=len(terms))
 
 
 def build_tables(
