@@ -187,9 +187,7 @@ def _read_graph(plan: Plan, store: Store, files: list[Path], dropped: Counter[st
         own, reasons, before = not is_dump(file), Counter[str](), len(blocks)
         read = read_edge_table if own else read_dump
         with progress(f"Reading {file.name}", file.stat().st_size) as advance:
-            blocks += (
-                attachments.with_source(rows, file.name, own) for rows in read(file, plan.wanted, reasons, advance)
-            )
+            blocks += (with_source(rows, file.name, own) for rows in read(file, plan.wanted, reasons, advance))
         if len(blocks) == before:
             raise unusable(file, reasons)
         dropped += reasons

@@ -13,9 +13,10 @@ from fastapi_offline import FastAPIOffline
 from starlette.exceptions import HTTPException
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.middleware.cors import CORSMiddleware
+from starlette.requests import ClientDisconnect
 
 from conceptpath import __version__
-from conceptpath.base.errors import ConceptPathError
+from conceptpath.base.errors import ConceptPathError, InvalidRequest
 from conceptpath.base.validation import invalid
 from conceptpath.client import models, requests
 from conceptpath.engine.engine import Engine
@@ -28,6 +29,9 @@ from conceptpath.service.responses import failure, json
 
 EXPLORER = Path(__file__).with_name("explorer")
 OWN_FILES_ONLY = {"Content-Security-Policy": "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'"}
+HTTP_CODES = {404: "unknown_route", 405: "wrong_method"}
+# Nobody receives it. It is nginx's number, for the logs and metrics.
+HUNG_UP = 499
 FAILURES = {status: {"model": models.Failure} for status in (400, 401, 404, 413, 422, 429, 503)}
 
 
@@ -86,7 +90,16 @@ def create_app(engine: Engine, key: str | None, local_only: bool, origins: Seque
     async def on_http_error(request: Request, error: HTTPException) -> Response:
         if error.status_code == TOO_LARGE.status:
             return failure(TOO_LARGE)
-        return json(models.Failure.of(ConceptPathError(f"{error.detail}.")), error.status_code, error.headers)
+        if error.status_code == 400:
+            return failure(InvalidRequest("The body cannot be read. Send JSON in UTF-8, not deeply nested."))
+        cause = models.Error(
+            code=HTTP_CODES.get(error.status_code, "error"), message=f"{error.detail}.", suggestions=[]
+        )
+        return json(models.Failure(error=cause), error.status_code, error.headers)
+
+    @app.exception_handler(ClientDisconnect)
+    async def on_hang_up(request: Request, error: ClientDisconnect) -> Response:
+        return Response(status_code=HUNG_UP)
 
     if key:
         _declare_key(app.openapi())

@@ -51,21 +51,21 @@ def add_conceptnet(app: FastAPI, engine: Engine) -> None:
 
     def add(path: str, answering: Answering, **options: Any) -> None:
         options |= {"route_class_override": SelfParsingRoute, "tags": ["ConceptNet's API"]}
-        app.router.add_api_route(path, _endpoint(answering), methods=["GET"], **options)
+        app.router.add_api_route(path, endpoint(answering), methods=["GET"], **options)
 
     about = "The edges that meet every criterion, heaviest first."
     add("/query", search, name="query", description=about, response_model=Edges, openapi_extra=documented(EdgesQuery))
     for kind, about in LOOKUPS.items():
-        parameters = _documented(uri="string", offset="integer", limit="integer", grouped="boolean")
+        parameters = parameters_of(uri="string", offset="integer", limit="integer", grouped="boolean")
         add(f"/{kind}/{{uri:path}}", look_up, name=f"look_up_{kind}", description=about, openapi_extra=parameters)
-    parameters = _documented(language="string", text="string")
+    parameters = parameters_of(language="string", text="string")
     add("/uri", standardize, name="uri", description="The URI of a text.", openapi_extra=parameters)
     for alias, answering in {"/search": search, "/normalize": standardize, "/standardize": standardize}.items():
         add(alias, answering, include_in_schema=False)
 
 
-def _endpoint(answering: Answering) -> Callable[[Request], Awaitable[Response]]:
-    async def endpoint(request: Request) -> Response:
+def endpoint(answering: Answering) -> Callable[[Request], Awaitable[Response]]:
+    async def respond(request: Request) -> Response:
         given: Parameters = {}
         for name, value in parse_qsl(request.scope["query_string"].decode(errors="replace"), keep_blank_values=True):
             given.setdefault(name, value)
@@ -74,7 +74,7 @@ def _endpoint(answering: Answering) -> Callable[[Request], Awaitable[Response]]:
         except ConceptPathError as error:
             return _refusal(error)
 
-    return endpoint
+    return respond
 
 
 def _refusal(error: ConceptPathError) -> Response:
@@ -85,17 +85,17 @@ def _refusal(error: ConceptPathError) -> Response:
 
 
 def _paging(given: Parameters, limit: int) -> tuple[int, int]:
-    return _number(given.get("offset"), 0, MAX_OFFSET), _number(given.get("limit"), limit, MAX_EDGES)
+    return number(given.get("offset"), 0, MAX_OFFSET), number(given.get("limit"), limit, MAX_EDGES)
 
 
-def _number(text: str | None, default: int, most: int) -> int:
+def number(text: str | None, default: int, most: int) -> int:
     try:
         return max(0, min(int(text or default), most))
     except ValueError:
         return default
 
 
-def _documented(**types: str) -> dict[str, Any]:
+def parameters_of(**types: str) -> dict[str, Any]:
     places = {"uri": {"in": "path", "required": True}}
     return {
         "parameters": [
