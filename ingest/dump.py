@@ -11,7 +11,7 @@ import pyarrow as pa
 from pyarrow import compute, csv
 
 from conceptpath.base.errors import BadFile, first_line
-from conceptpath.base.files import open_bytes, read_lines
+from conceptpath.base.files import kind_of, open_bytes, read_lines
 from conceptpath.base.progress import Advance
 from conceptpath.base.tables import TITLE_LINES
 from conceptpath.graph import relations
@@ -28,6 +28,8 @@ ROWS = pa.schema([*FACTS, *DETAILS])
 
 def is_dump(path: Path) -> bool:
     """Under a header, only an assertion's URI tells the dump from a user's own five columns."""
+    if kind_of(path) == ".parquet":
+        return False
     first = next((line for line in read_lines(path) if line.strip()), "")
     five_columns = first.partition("\t")[2].startswith("/r/") and first.count("\t") == 4
     return five_columns or _first_row(path)[1].startswith("/a/")

@@ -151,7 +151,7 @@ ROW = dump_row("IsA", "oak", "tree")
         (HEADER + "a,IsA,b\na,IsA", "line 3: expected 4 columns, found 2"),
         ("head,relation,tail\nsalt,PartOf,fish, chips", "line 2: expected 3 columns, found 4"),
         (HEADER + ",IsA,b", "line 2: the head is empty"),
-        (HEADER + "a,IsA," + "b" * 201, "line 2: the tail is longer than 200"),
+        (HEADER + "a,IsA," + "b" * 201, r"no usable edge \(1 empty or overlong term\)"),
         (HEADER + "a,IsA,b,heavy", "line 2: the weight 'heavy'"),
         (HEADER + "a,IsA,b,nan", "line 2: the weight 'nan'"),
         (HEADER + 'a,IsA,b,"1,234"', "line 2: the comma"),
