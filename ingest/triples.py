@@ -158,7 +158,7 @@ def _rdf_term(term: str) -> str:
     """A literal in another language becomes a URI of that language, and is dropped as those are."""
     term = re.sub(r"\\(?:U([0-9a-fA-F]{8})|u([0-9a-fA-F]{4})|(.))", _unescaped, term)
     if not term.startswith('"'):
-        return term
+        return term[1:-1] if term.startswith("<") else term
     text, _, suffix = term[1:].rpartition('"')
     language = suffix[1:].partition("-")[0].lower() if suffix.startswith("@") else "en"
     return text if language == "en" else f"/c/{language}/{text}"

@@ -29,7 +29,7 @@ def parsed[Model: BaseModel](model: type[Model], request: Request) -> Model:
 def documented(model: type[BaseModel]) -> dict[str, Any]:
     schema = model.model_json_schema()
     parameters = [
-        {"name": name, "in": "query", "required": name in schema["required"], "schema": field}
+        {"name": name, "in": "query", "required": name in schema.get("required", ()), "schema": field}
         | ({"description": field["description"]} if "description" in field else {})
         for name, field in schema["properties"].items()
     ]
