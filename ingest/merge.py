@@ -13,7 +13,7 @@ from conceptpath.graph import relations
 from conceptpath.graph.assertions import Assertions, Ints
 from conceptpath.graph.attachments import pack
 from conceptpath.graph.stereotypes import generalisations
-from conceptpath.graph.tables import GraphTables, build_tables, literals_of, strings
+from conceptpath.graph.tables import GraphTables, Pairs, build_tables, literals_of
 from conceptpath.graph.terms import MAX_LENGTH
 from conceptpath.ingest.blocklist import Blocklist
 from conceptpath.ingest.plan import Plan
@@ -50,9 +50,9 @@ def merge(blocks: list[pa.Table], stored: int, plan: Plan, dropped: Counter[str]
     def having(*chosen: str) -> Mask:
         return np.array([name in chosen for name in relation_names])[edges.relation]
 
-    def pairs(relation: str) -> "zip[tuple[str, str]]":
+    def pairs(relation: str) -> Pairs:
         chosen = edges.take(having(relation))
-        return zip(strings(names.take(chosen.head)), strings(names.take(chosen.tail)), strict=True)
+        return names.take(chosen.head), names.take(chosen.tail)
 
     usable = _usable(edges, names, having(ALIAS), plan.blocklist, dropped)
     from_dump = np.flatnonzero((usable & ~rows["own"].to_numpy())[stored:]) + stored

@@ -53,7 +53,7 @@ def graph(edges):
     rows = [edge.split(" ", 2) for edge in edges]
     names, relations = sorted({row[end] for row in rows for end in (0, 2)}), sorted({row[1] for row in rows})
     numbers = np.array([(names.index(head), relations.index(name), names.index(tail)) for head, name, tail in rows])
-    return build_tables(pa.array(names), relations, Assertions(*numbers.T, np.ones(len(rows))), [])
+    return build_tables(pa.array(names), relations, Assertions(*numbers.T, np.ones(len(rows))))
 
 
 def test_without_edges_a_words_own_entry_beats_its_base_unless_it_is_slang(glosses):

@@ -14,10 +14,9 @@ from pyarrow import compute
 
 from conceptpath.graph import linked_data
 from conceptpath.graph.assertions import Floats, Ints, offsets_of
-from conceptpath.graph.attachments import FACTS, POOL, unpack, with_source
+from conceptpath.graph.attachments import FACTS, POOL, with_source
 from conceptpath.graph.index import Index, cache_arrays, cached_arrays, mapped
 from conceptpath.graph.linked_data import COLUMNS, EDGE, Provenance
-from conceptpath.graph.lookup import Lookup
 from conceptpath.graph.record import GraphRecord
 from conceptpath.graph.relations import SYMMETRIC
 from conceptpath.graph.tables import literals_of, strings
@@ -69,20 +68,19 @@ class Directory(NamedTuple):
     origins: list[Origin]
 
 
-def shelve(record: GraphRecord, index: Index, stored: Callable[[], bytes | pa.Buffer], home: Path) -> Shelves:
+def shelve(record: GraphRecord, names: pa.Array, read_rows: Callable[[], pa.Table], home: Path) -> Shelves:
     entry = home / CACHE / f"{record.digest}{record.rows}-{LAYOUT}.arrow"
     if not (arrays := cached_arrays(entry)):
-        names, relations = Lookup(index).names.cast(pa.string()), list(record.relations)
-        rows = unpack(stored()) if record.rows else _indexed_rows(index, names, relations)
+        rows = read_rows()
         columns = {name: rows[name].combine_chunks() for name in rows.column_names}
         del rows
-        cache_arrays(entry, arrays := vars(_build(columns, names, relations)))
+        cache_arrays(entry, arrays := vars(_build(columns, names.cast(pa.string()), list(record.relations))))
         # Mapped, they are shared with other processes.
         arrays = cached_arrays(entry) or arrays
     return Shelves(**arrays)
 
 
-def _indexed_rows(index: Index, names: pa.Array, relations: list[str]) -> pa.Table:
+def indexed_rows(index: Index, names: pa.Array, relations: list[str]) -> pa.Table:
     """Format 1 kept nothing but the assertions."""
     source, label, target = index.edges()
     symmetric = np.array([name in SYMMETRIC for name in relations])[label // 2]

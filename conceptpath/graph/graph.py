@@ -3,6 +3,7 @@
 import threading
 from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from itertools import product
 from pathlib import Path
@@ -15,10 +16,10 @@ from conceptpath.base.errors import NoGraph
 from conceptpath.base.progress import Advance
 from conceptpath.graph import relations
 from conceptpath.graph.assertions import Ints
-from conceptpath.graph.attachments import ROWS
+from conceptpath.graph.attachments import ROWS, unpack
 from conceptpath.graph.candidates import Hop
 from conceptpath.graph.catalogue import Catalogue
-from conceptpath.graph.cataloguing import shelve
+from conceptpath.graph.cataloguing import indexed_rows, shelve
 from conceptpath.graph.holdout import Split, split_of
 from conceptpath.graph.index import build_index, cache_index, cached_index, read_index
 from conceptpath.graph.inflection import bases, is_a
@@ -44,10 +45,13 @@ def prepare_search(record: GraphRecord, tables: GraphTables, rows: pa.Buffer, ho
     """Index, calibrate and catalogue a graph that is being loaded, so that a service here opens it at once."""
     from conceptpath.graph.paths import PathFinder
 
-    index = build_index(tables.concepts, tables.relations, tables.assertions)
-    cache_index(home / CACHE, record.digest, index)
-    PathFinder(index, Lookup(index), record, home / CACHE, Trust(record))
-    shelve(record, index, lambda: rows, home)
+    # The index is mostly Python's work and the catalogue is not, so they share the time well.
+    with ThreadPoolExecutor(1) as aside:
+        shelved = aside.submit(shelve, record, tables.concepts["name"].combine_chunks(), lambda: unpack(rows), home)
+        index = build_index(tables.concepts, tables.relations, tables.assertions)
+        cache_index(home / CACHE, record.digest, index)
+        PathFinder(index, Lookup(index), record, home / CACHE, Trust(record))
+    shelved.result()
 
 
 class Edge(NamedTuple):
@@ -83,7 +87,7 @@ class Graph:
         """Opened on first use, which may have to read the store."""
         with self._cataloguing:
             if not self.open_catalogue:
-                shelves = shelve(self.record, self.index, lambda: self.reader.attachment(ROWS), self._home)
+                shelves = shelve(self.record, self.lookup.names, self._rows, self._home)
                 self.open_catalogue = Catalogue(shelves, self.lookup, self.relations)
             return self.open_catalogue
 
@@ -178,6 +182,11 @@ class Graph:
         edges = np.stack([source, label, target], axis=1)[walked & forwards]
         lemmas = self.index.lemmas
         return list(self._spelt(edges[split_of(lemmas[edges[:, 0]], lemmas[edges[:, 2]]) == split]))
+
+    def _rows(self) -> pa.Table:
+        if self.record.rows:
+            return unpack(self.reader.attachment(ROWS))
+        return indexed_rows(self.index, self.lookup.names, self.relations)
 
     def _edges_at(self, places: Ints) -> list[Edge]:
         index, name = self.index, self.lookup.name

@@ -1,7 +1,6 @@
 """A graph as the tables that either store loads."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,9 +8,12 @@ import pyarrow as pa
 import xxhash
 
 from conceptpath.base.hashing import text_hashes
-from conceptpath.graph.assertions import Assertions, Ints
+from conceptpath.graph.assertions import Assertions, Ints, offsets_of
 from conceptpath.graph.steps import build_steps
 from conceptpath.graph.terms import lemma, literal
+
+Pairs = tuple[pa.Array, pa.Array]
+NO_PAIRS: Pairs = (pa.nulls(0, pa.string()), pa.nulls(0, pa.string()))
 
 
 @dataclass(frozen=True)
@@ -53,29 +55,16 @@ def build_tables(
     names: pa.Array,
     relations: list[str],
     assertions: Assertions,
-    forms: Iterable[tuple[str, str]],
-    known_aliases: Iterable[tuple[str, str]] = (),
+    forms: Pairs = NO_PAIRS,
+    known_aliases: Pairs = NO_PAIRS,
 ) -> GraphTables:
     """`names` and `relations` are sorted. `forms` pairs inflections with their base forms.
 
     `known_aliases` pairs names with aliases that they keep as they are.
     """
     count = len(names)
-    others: defaultdict[str, list[str]] = defaultdict(list)
-    for form, base in forms:
-        others[form].append(base)
-        others[base].append(form)
-    known: defaultdict[str, list[str]] = defaultdict(list)
-    for name, alias in known_aliases:
-        known[name].append(alias)
     lemmas = pa.array(map(lemma, strings(names)), pa.string(), size=count)
-    aliases = (
-        sorted({*map(lemma, others.get(name, ())), *known.get(name, ())} - {own})
-        for name, own in zip(strings(names), strings(lemmas), strict=True)
-    )
-    alias_lists = pa.array(aliases, pa.list_(pa.string()), size=count)
-    others.clear()
-    known.clear()
+    alias_lists = _aliases(names, lemmas, forms, known_aliases)
     runs, steps = build_steps(assertions, relations, text_hashes(strings(lemmas)))
     concepts = {
         "id": np.arange(count),
@@ -86,3 +75,21 @@ def build_tables(
         "runs": runs,
     }
     return GraphTables(relations, pa.table(concepts), assertions, steps)
+
+
+def _aliases(names: pa.Array, lemmas: pa.Array, forms: Pairs, known: Pairs) -> pa.Array:
+    """For each concept, the sorted lemmas of the words that it is paired with, other than its own."""
+    from pyarrow import compute
+
+    others = pa.concat_arrays(forms[::-1]).dictionary_encode()
+    places = compute.index_in(others.dictionary, names)
+    lacking = places.is_null()
+    found = pa.array(map(lemma, strings(others.dictionary.filter(lacking))), pa.string())
+    aliases = compute.replace_with_mask(lemmas.take(places), lacking, found).take(others.indices)
+    owners = compute.index_in(pa.concat_arrays([*forms, known[0]]), names)
+    pairs = pa.table({"owner": owners, "alias": pa.concat_arrays([aliases, known[1]])})
+    pairs = pairs.filter(compute.not_equal(pairs["alias"], lemmas.take(owners)))
+    pairs = pairs.group_by(pairs.column_names, use_threads=False).aggregate([])
+    pairs = pairs.sort_by([("owner", "ascending"), ("alias", "ascending")])
+    offsets = offsets_of(pairs["owner"].to_numpy(), len(names)).astype(np.int32)
+    return pa.ListArray.from_arrays(offsets, pairs["alias"].combine_chunks())
