@@ -28,11 +28,20 @@ from conceptpath.service.related import add_related
 from conceptpath.service.responses import failure, json
 
 EXPLORER = Path(__file__).with_name("explorer")
+# After an upgrade, a browser must not mix the explorer's new files with old ones from its cache.
+REVALIDATED = {"Cache-Control": "no-cache"}
 OWN_FILES_ONLY = {"Content-Security-Policy": "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'"}
 HTTP_CODES = {404: "unknown_route", 405: "wrong_method"}
 # Nobody receives it. It is nginx's number, for the logs and metrics.
 HUNG_UP = 499
 FAILURES = {status: {"model": models.Failure} for status in (400, 401, 404, 413, 422, 429, 503)}
+
+
+class _ExplorerFiles(StaticFiles):
+    def file_response(self, *arguments: Any, **options: Any) -> Response:
+        response = super().file_response(*arguments, **options)
+        response.headers.update(REVALIDATED)
+        return response
 
 
 def create_app(engine: Engine, key: str | None, local_only: bool, origins: Sequence[str] = ()) -> FastAPI:
@@ -60,7 +69,7 @@ def create_app(engine: Engine, key: str | None, local_only: bool, origins: Seque
     routes.add_operations(app, engine)
     # Routes are tried in order, so the busiest go first.
     app.router.routes[:] = [*app.router.routes[len(docs) :], *docs]
-    app.mount("/explorer", StaticFiles(directory=EXPLORER))
+    app.mount("/explorer", _ExplorerFiles(directory=EXPLORER))
     app.add_middleware(RequestBodyLimitMiddleware, max_body_size=requests.MAX_BODY_BYTES)
     app.add_middleware(Admission, key=key, local_only=local_only)
     if origins:
@@ -76,7 +85,7 @@ def create_app(engine: Engine, key: str | None, local_only: bool, origins: Seque
 
     @app.get("/", include_in_schema=False)
     async def explorer() -> Response:
-        return FileResponse(EXPLORER / "index.html", headers=OWN_FILES_ONLY)
+        return FileResponse(EXPLORER / "index.html", headers=OWN_FILES_ONLY | REVALIDATED)
 
     @app.exception_handler(ConceptPathError)
     async def on_error(request: Request, error: ConceptPathError) -> Response:

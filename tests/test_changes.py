@@ -226,7 +226,7 @@ def test_the_same_files_really_load_over_format_1(saved_embedded):  # noqa: F811
 def test_what_format_1_did_not_keep_is_never_guessed_away(embedded):
     mine = table(embedded, "mine.csv", ("cow", "treats", "boredom", 1))
     record = embedded.load(embedded.file("dump", DUMP), mine).record
-    old = record.model_dump(exclude={"origins", "blocked_lines"}) | {"format": 1}
+    old = record.model_dump(exclude={"origins", "rows", "blocked_lines"}) | {"format": 1}
     (embedded.home / "graphs" / "live.json").write_text(json.dumps(old))
     assert embedded.load(add=True, wordings={"treats": "cures"}).record.digest == record.digest
 

@@ -82,8 +82,8 @@ def test_relations_may_be_separated_by_commas(client, http):
         ),
         ("/concepts/xyzzy", 404, "unknown_concept"),
         ("/concepts/rain?offset=-1", 422, "invalid_request"),
-        ("/nowhere", 404, "error"),
-        ("/walks", 405, "error"),
+        ("/nowhere", 404, "unknown_route"),
+        ("/walks", 405, "wrong_method"),
     ],
 )
 def test_every_error_has_one_shape(http, route, status, code):

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -87,9 +88,10 @@ def _confirmed(concepts: pa.Table, names: list[str], keys: list[str]) -> Iterato
     by_lemma: defaultdict[str, list[int]] = defaultdict(list)
     for concept, lemma in zip(with_rows.tolist(), strings(concepts["lemma"].take(with_rows)), strict=True):
         by_lemma[lemma].append(concept)
+    spelling = cache(lambda concept: respelt(keys[concept]))
     for concept, alias in zip(owners.tolist(), strings(aliases.flatten()), strict=True):
         for other in by_lemma.get(alias, ()):
-            if _is_inflection(names[concept], names[other]) or respelt(keys[concept]) == respelt(keys[other]):
+            if _is_inflection(names[concept], names[other]) or spelling(concept) == spelling(other):
                 yield concept, other
 
 

@@ -35,6 +35,8 @@ RESPELLINGS = [
         (r"aluminium", "aluminum"),
     )
 ]
+# Each of those patterns holds one of these, which are far quicker to look for.
+MAY_BE_BRITISH = re.compile(r"ou|[iy]s|re|ell|ence|gue|[ao]e|mme|nium")
 
 
 class Bases(NamedTuple):
@@ -64,7 +66,7 @@ def unaccented(name: str) -> str:
 
 
 def american(name: str) -> str:
-    for british, spelling in RESPELLINGS:
+    for british, spelling in RESPELLINGS if MAY_BE_BRITISH.search(name) else ():
         name = british.sub(spelling, name)
     return name
 

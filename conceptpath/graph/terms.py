@@ -105,6 +105,8 @@ def _word_lemma(word: str) -> str:
 @cache
 def lexicon() -> Callable[[str], dict[str, tuple[str, ...]]]:
     # Loaded on first use: exact matches never need it.
-    from lemminflect import getAllLemmas
+    from lemminflect import Lemmatizer, getAllLemmas
 
-    return getAllLemmas  # type: ignore[no-any-return]
+    # Most of a graph's words are not listed, and the library takes twenty times as long to say so.
+    listed, lemmas = {*Lemmatizer()._getLemmaDict(), *Lemmatizer()._getOverridesDict()}, cache(getAllLemmas)
+    return lambda word: lemmas(word) if word.lower() in listed else {}
