@@ -14,6 +14,7 @@ from starlette.exceptions import HTTPException
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.middleware.cors import CORSMiddleware
 from starlette.requests import ClientDisconnect
+from starlette.routing import BaseRoute
 
 from conceptpath import __version__
 from conceptpath.base.errors import ConceptPathError, InvalidRequest
@@ -68,7 +69,7 @@ def create_app(engine: Engine, key: str | None, local_only: bool, origins: Seque
     routes.add_tasks(app, engine)
     routes.add_operations(app, engine)
     # Routes are tried in order, so the busiest go first.
-    app.router.routes[:] = [*app.router.routes[len(docs) :], *docs]
+    app.router.routes[:] = sorted([*app.router.routes[len(docs) :], *docs], key=_is_quiet)
     app.mount("/explorer", _ExplorerFiles(directory=EXPLORER))
     app.add_middleware(RequestBodyLimitMiddleware, max_body_size=requests.MAX_BODY_BYTES)
     app.add_middleware(Admission, key=key, local_only=local_only)
@@ -113,6 +114,10 @@ def create_app(engine: Engine, key: str | None, local_only: bool, origins: Seque
     if key:
         _declare_key(app.openapi())
     return app
+
+
+def _is_quiet(route: BaseRoute) -> bool:
+    return getattr(route, "path", None) not in ("/paths", "/query", "/c/{uri:path}")
 
 
 def _declare_key(schema: dict[str, Any]) -> None:

@@ -32,8 +32,8 @@ Pairs = Iterable[tuple[str, str]]
 def look_up(graph: Graph, uri: str, offset: int, limit: int) -> bytes:
     """A page of the edges of a concept, relation, source or dataset, or one assertion."""
     if uri.startswith("/a/"):
-        edges = _objects(graph, _select(graph, {"uri": uri}))
-        return _document(edges[0] if edges else {"@id": uri} | _error(404, f"{uri!r} is not an assertion"))
+        found = _objects(graph, _select(graph, {"uri": uri}))
+        return _document(found[0] if found else {"@id": uri} | _error(404, f"{uri!r} is not an assertion"))
     edges = _select(graph, {LOOKED_UP_AS[uri[:3]]: uri}, offset + limit + 1)
     fields = {"@id": uri} | _view(uri, (), offset, limit, len(edges))
     if len(edges) <= offset:
@@ -57,7 +57,8 @@ def group(graph: Graph, uri: str, limit: int) -> bytes:
     if not uri.startswith("/c/"):
         return _document({"error": {"status": 400, "details": "grouped=true takes a concept, whose URI is /c/..."}})
     _require_english(uri)
-    limit, node, features = min(limit, MAX_PER_FEATURE), linked_data.node(uri), []
+    limit, node = min(limit, MAX_PER_FEATURE), linked_data.node(uri)
+    features: list[tuple[float, int, dict[str, Any]]] = []
     for (relation, side), numbers in graph.catalogue.features(uri, limit + 1).items():
         edges = _objects(graph, numbers)
         for edge in edges:
@@ -73,15 +74,15 @@ def group(graph: Graph, uri: str, limit: int) -> bytes:
 
 def standardize(language: str | None, text: str | None) -> bytes:
     """The URI that ConceptNet's build would give the text, whether or not the graph has it."""
-    from wordfreq import simple_tokenize
     from wordfreq.preprocess import preprocess_text
+    from wordfreq.tokens import simple_tokenize
 
     if not language or not text:
         raise InvalidRequest("Give both `language` and `text`, as in /uri?language=en&text=french+toast.")
     try:
         if not LANGUAGE.fullmatch(language := language.lower()):
             raise ValueError
-        words = simple_tokenize(preprocess_text(text.replace("_", " "), language))
+        words = simple_tokenize(preprocess_text(text.replace("_", " "), language))  # type: ignore[arg-type]
     except ValueError:
         raise InvalidRequest("`language` takes a code such as en.") from None
     if language != "en":
@@ -140,7 +141,7 @@ def _require_loaded(graph: Graph, uri: str) -> None:
 
 
 def _objects(graph: Graph, edges: catalogue.Edges) -> list[dict[str, Any]]:
-    objects: list[dict[str, Any]] = orjson.loads(b"[%b]" % graph.catalogue.written(edges))
+    objects: list[dict[str, Any]] = orjson.loads(b"[%b]" % graph.catalogue.written(edges).tobytes())
     return objects
 
 

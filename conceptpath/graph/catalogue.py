@@ -11,10 +11,10 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from conceptpath.graph.assertions import Ints
-from conceptpath.graph.cataloguing import Directory, Shelves
 from conceptpath.graph.linked_data import COLUMNS, EDGE, ENGLISH, OWN_DATASETS, Slot, assertion_uri
 from conceptpath.graph.lookup import Lookup
 from conceptpath.graph.relations import SYMMETRIC
+from conceptpath.graph.shelves import Directory, Shelves
 from conceptpath.graph.terms import literal
 
 HEAD, TAIL = 0, 1
@@ -52,12 +52,24 @@ class Node(NamedTuple):
     senses: range | None
 
 
+class Pair(NamedTuple):
+    """`here` is at that `side` of an edge, or at either, and `there` at the other. None is any node."""
+
+    here: Node | None
+    there: Node | None
+    side: int | None
+
+
 class NoMatch(Exception):
     """A criterion names something that no edge has."""
 
 
 class Catalogue:
     def __init__(self, shelves: Shelves, lookup: Lookup, relations: list[str]) -> None:
+        from pyarrow import compute
+
+        # `take` would wrap this in checks of its options, at every page.
+        self._gather = compute.get_function("array_take").call
         self._shelves, self._lookup, self._relations = shelves, lookup, relations
         self._directory = directory = Directory(*orjson.loads(shelves.directory.data))
         self._edges = shelves.edges.reshape(-1, len(COLUMNS))
@@ -104,7 +116,7 @@ class Catalogue:
         picks = numbers.take(self._columns, 1)
         picks *= self._varies
         picks += self._firsts
-        text = self._pieces.take(pa.Array.from_buffers(pa.int32(), picks.size, [None, pa.py_buffer(picks)]))
+        text = self._gather([self._pieces, pa.Array.from_buffers(pa.int32(), picks.size, [None, pa.py_buffer(picks)])])
         return memoryview(text.buffers()[2]).cast("B")[:-1]
 
     def citations(self, assertions: Sequence[tuple[str, str, bool, str]]) -> list[Citation]:
@@ -132,12 +144,12 @@ class Catalogue:
         relations = None if criteria.rel is None else _covered(self._relation_uris, criteria.rel)
         cited = [(kind, uri) for kind, uri in (("source", criteria.source), ("dataset", criteria.dataset)) if uri]
         citations = tuple(_covered(self._directory.citations, kind + uri) for kind, uri in cited)
-        pairs = [pair for pair in ((start, end, HEAD), (node, other, None)) if pair[0] or pair[1]]
+        pairs = [pair for pair in (Pair(start, end, HEAD), Pair(node, other, None)) if pair.here or pair.there]
         if not pairs:
             return self._cited_edges(citations, relations) if citations else _of_relations(self._shelves, relations)
         if len(pairs) == 1 and not citations:
-            return self._between(*pairs[0], relations, enough)
-        edges, *more = (self._between(*pair, relations, None) for pair in pairs)
+            return self._between(pairs[0], relations, enough)
+        edges, *more = (self._between(pair, relations, None) for pair in pairs)
         edges = np.intersect1d(edges, more[0], assume_unique=True) if more else edges
         return edges[_citing(self._shelves, citations)[self._edges[edges, PROVENANCE]]] if citations else edges
 
@@ -158,11 +170,8 @@ class Catalogue:
         first = bisect_left(self._concepts, concept)
         return range(first, bisect_right(self._concepts, concept, first))
 
-    def _between(
-        self, here: Node | None, there: Node | None, side: int | None, relations: range | None, enough: int | None
-    ) -> Ints:
-        """`here` is at that `side` of each edge, or at either, and `there` at the other."""
-        offsets = self._offsets
+    def _between(self, pair: Pair, relations: range | None, enough: int | None) -> Ints:
+        (here, there, side), offsets = pair, self._offsets
         if there and (not here or self._degree(there) < self._degree(here)):
             here, there, side = there, here, None if side is None else 1 - side
         assert here
@@ -183,15 +192,16 @@ class Catalogue:
             tests.append(shelves.others[span] == there.term)
         if here.senses:
             tests.append(_within(shelves.senses[span], here.senses))
-        if relations:
-            tests.append(_within(labels, range(2 * relations.start, 2 * relations.stop)))
-        if side is not None:
-            tests.append(labels & 1 == side)
+        if relations and len(relations) == 1 and side is not None:
+            tests.append(labels == 2 * relations.start + side)
+        else:
+            tests += [_within(labels, range(2 * relations.start, 2 * relations.stop))] if relations else []
+            tests += [] if side is None else [labels & 1 == side]
         passes = tests.pop()
         for test in tests:
             passes &= test
         places = passes.nonzero()[0]
-        edges = shelves.term_edges[span].take(places)
+        edges: Ints = shelves.term_edges[span].take(places)
         if there and there.senses:
             return edges[_within(self._edges[edges, SENSES[1 - labels[places] % 2]], there.senses)]
         return edges
@@ -209,7 +219,7 @@ class Catalogue:
 
     def _citation(self, edge: dict[str, int]) -> Citation:
         def uri(end: str) -> str:
-            term = orjson.loads(b'"%b"' % self._piece(self._directory.starts["term"] + edge[end]))
+            term = orjson.loads(b'"%b"' % self._piece(self._directory.starts["term"] + edge[end]).tobytes())
             return f"{ENGLISH}/{term}{self._directory.senses[edge[f'{end}_sense']][:-1]}"
 
         origin = self._directory.origins[self._shelves.origins[edge["provenance"]]]

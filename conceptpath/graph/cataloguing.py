@@ -2,9 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import orjson
@@ -19,6 +18,7 @@ from conceptpath.graph.index import Index, cache_arrays, cached_arrays, mapped
 from conceptpath.graph.linked_data import COLUMNS, EDGE, Provenance
 from conceptpath.graph.record import GraphRecord
 from conceptpath.graph.relations import SYMMETRIC
+from conceptpath.graph.shelves import Directory, Origin, Shelves
 from conceptpath.graph.tables import literals_of, strings
 
 CACHE, LAYOUT = "catalogue", 1
@@ -26,46 +26,6 @@ CACHE, LAYOUT = "catalogue", 1
 SLASH = "\uff0f"
 
 Pieces = dict[str, pa.Array | list[str]]
-Origin = tuple[str | None, str | None, str | None]
-"""File, dataset and licence."""
-
-
-@dataclass(frozen=True)
-class Shelves:
-    """Edges are numbered heaviest first, so any rising list of their numbers is in the order of a page."""
-
-    # `COLUMNS` numbers for each edge, and the pieces of text that they pick.
-    edges: Ints
-    piece_bytes: NDArray[np.uint8]
-    piece_offsets: Ints
-    # A term is one spelling of a concept in URIs. They are sorted by concept.
-    concepts: Ints
-    # Each term's edges. Beside each: twice its relation, plus one if the term is its tail; the term's sense in it;
-    # and the term at its other end.
-    term_offsets: Ints
-    term_edges: Ints
-    labels: Ints
-    senses: Ints
-    others: Ints
-    # Each relation's edges.
-    relation_offsets: Ints
-    relation_edges: Ints
-    # The provenances that cite each of the directory's `citations`, and each one's place among its `origins`.
-    citation_offsets: Ints
-    citing: Ints
-    origins: Ints
-    # A `Directory`, as JSON.
-    directory: NDArray[np.uint8]
-
-
-class Directory(NamedTuple):
-    starts: dict[str, int]
-    """Where each kind of piece starts. A constant text is a kind of its own."""
-    senses: list[str]
-    """Sorted, each with a slash after it, as are `citations`."""
-    citations: list[str]
-    """`dataset` or `source`, and then a URI."""
-    origins: list[Origin]
 
 
 def shelve(record: GraphRecord, names: pa.Array, read_rows: Callable[[], pa.Table], home: Path) -> Shelves:
@@ -109,7 +69,7 @@ def _build(rows: dict[str, pa.Array], names: pa.Array, relations: list[str]) -> 
         **linked_data.relation_pieces(relations),
         **linked_data.sense_pieces(senses),
         "weight": list(map(linked_data.weight_piece, distinct)),
-        "term": linked_data.escaped(terms),
+        "term": _escaped(terms),
         "label": _number_labels(rows, order, terms, column),
         "text": _number_texts(rows.pop("text").take(order), column["text"]),
     }
@@ -123,7 +83,7 @@ def _build(rows: dict[str, pa.Array], names: pa.Array, relations: list[str]) -> 
     joined = pa.concat_arrays([pa.array(pieces.pop(kind), pa.string()).cast(pa.large_string()) for kind in starts])
     offsets, citations = np.frombuffer(joined.buffers()[1], np.int64, len(joined) + 1), sorted(citing)
     origin_numbers = {origin: number for number, origin in enumerate(dict.fromkeys(origins))}
-    directory = starts, [f"{sense}/" for sense in senses], citations, list(origin_numbers)
+    directory = Directory(starts, [f"{sense}/" for sense in senses], citations, list(origin_numbers))
     return Shelves(
         edges=edges.ravel(),
         piece_bytes=np.frombuffer(joined.buffers()[2], np.uint8, offsets[-1]),
@@ -135,7 +95,7 @@ def _build(rows: dict[str, pa.Array], names: pa.Array, relations: list[str]) -> 
         citation_offsets=np.cumsum([0, *(len(citing[citation]) for citation in citations)]),
         citing=np.fromiter((number for citation in citations for number in citing[citation]), np.int32),
         origins=np.array([origin_numbers[origin] for origin in origins], np.int32),
-        directory=np.frombuffer(orjson.dumps(directory), np.uint8),
+        directory=np.frombuffer(orjson.dumps(tuple(directory)), np.uint8),
     )
 
 
@@ -172,10 +132,17 @@ def _heaviest_first(numbers: dict[str, Ints], weights: Floats, own: NDArray[np.b
     """The rows that are edges, with ties by relation, start and end. Of rows with one URI, the heaviest stays."""
     start = (numbers["relation"].astype(np.int64) << 32 | numbers["head"]) * senses + numbers["head_sense"]
     end = numbers["tail"].astype(np.int64) * senses + numbers["tail_sense"]
-    order = np.lexsort((own, -weights, end, start))
+    order: Ints = np.lexsort((own, -weights, end, start))
     first = (np.diff(start[order], prepend=-1) != 0) | (np.diff(end[order], prepend=-1) != 0)
     order = order[first & (numbers["relation"][order] >= 0)]
     return order[np.argsort(-weights[order], kind="stable")].astype(np.int32)
+
+
+def _escaped(texts: pa.Array) -> pa.Array:
+    """Each as it stands between JSON's quotation marks."""
+    unsafe = compute.match_substring_regex(texts, r'["\\\x00-\x1f]').fill_null(False)
+    mended = pa.array((orjson.dumps(text)[1:-1] for text in strings(texts.filter(unsafe))), pa.string())
+    return compute.replace_with_mask(texts, unsafe, mended) if len(mended) else texts
 
 
 def _distinct(values: NDArray[Any]) -> tuple[list[Any], Ints]:
@@ -192,14 +159,15 @@ def _number_labels(rows: dict[str, pa.Array], order: Ints, terms: pa.Array, colu
         column[f"{end}_label"][:] = column[end]
         column[f"{end}_label"][places] = sum(map(len, labels)) + np.arange(len(places))
         labels.append(given.take(places))
-    return linked_data.escaped(pa.concat_arrays(labels))
+    return _escaped(pa.concat_arrays(labels))
 
 
 def _number_texts(texts: pa.Array, numbers: Ints) -> pa.Array:
     """The first piece stands for no text."""
     present = texts.is_valid().to_numpy(zero_copy_only=False)
     numbers[:] = np.cumsum(present, dtype=np.int32) * present
-    return linked_data.text_pieces(pa.concat_arrays([pa.nulls(1, pa.string()), texts.drop_null()]))
+    distinct = pa.concat_arrays([pa.nulls(1, pa.string()), texts.drop_null()])
+    return compute.binary_join_element_wise('"', _escaped(distinct), '"', "").fill_null("null")
 
 
 def _number_provenances(files: pa.Array, stored: pa.Array, numbers: Ints) -> Iterable[Provenance]:

@@ -19,7 +19,6 @@ from conceptpath.graph.assertions import Ints
 from conceptpath.graph.attachments import ROWS, unpack
 from conceptpath.graph.candidates import Hop
 from conceptpath.graph.catalogue import Catalogue
-from conceptpath.graph.cataloguing import indexed_rows, shelve
 from conceptpath.graph.holdout import Split, split_of
 from conceptpath.graph.index import build_index, cache_index, cached_index, read_index
 from conceptpath.graph.inflection import bases, is_a
@@ -43,6 +42,7 @@ Direction = Literal["both", "out", "in"]
 
 def prepare_search(record: GraphRecord, tables: GraphTables, rows: pa.Buffer, home: Path) -> None:
     """Index, calibrate and catalogue a graph that is being loaded, so that a service here opens it at once."""
+    from conceptpath.graph.cataloguing import shelve
     from conceptpath.graph.paths import PathFinder
 
     # The index is mostly Python's work and the catalogue is not, so they share the time well.
@@ -87,6 +87,8 @@ class Graph:
         """Opened on first use, which may have to read the store."""
         with self._cataloguing:
             if not self.open_catalogue:
+                from conceptpath.graph.cataloguing import shelve
+
                 shelves = shelve(self.record, self.lookup.names, self._rows, self._home)
                 self.open_catalogue = Catalogue(shelves, self.lookup, self.relations)
             return self.open_catalogue
@@ -184,6 +186,8 @@ class Graph:
         return list(self._spelt(edges[split_of(lemmas[edges[:, 0]], lemmas[edges[:, 2]]) == split]))
 
     def _rows(self) -> pa.Table:
+        from conceptpath.graph.cataloguing import indexed_rows
+
         if self.record.rows:
             return unpack(self.reader.attachment(ROWS))
         return indexed_rows(self.index, self.lookup.names, self.relations)

@@ -1,16 +1,13 @@
 """An edge in the JSON-LD of ConceptNet's API, as a series of ready-made pieces of text.
 
-A page is then one gather from one array of pieces, which is ten times as fast as building and serialising objects.
+A page is then one gather from one array of pieces, and no object is made for an edge.
 """
 
 from typing import Any, NamedTuple
 
 import orjson
-import pyarrow as pa
-from pyarrow import compute
 
 from conceptpath.graph.attachments import POOL
-from conceptpath.graph.tables import strings
 
 ENGLISH = "/c/en"
 OWN_DATASETS = "/d/file/"
@@ -59,7 +56,7 @@ class Provenance(NamedTuple):
         # A file in the dump's layout may have been written by any script.
         named = (s if isinstance(s, dict) else {"contributor": s} for s in sources) if isinstance(sources, list) else ()
         parts = [{role: str(uri) for role, uri in source.items() if role[:1] != "@"} for source in named if source]
-        return cls(file, *(None if text is None else str(text) for text in (dataset, licence)), parts)
+        return cls(file, str(dataset) if dataset else None, str(licence) if licence else None, parts)
 
 
 def assertion_uri(relation: str, start: str, end: str) -> str:
@@ -96,19 +93,8 @@ def provenance_piece(provenance: Provenance) -> str:
     return f'"}},{_json(fields)[1:-1]},"surfaceText":'
 
 
-def text_pieces(texts: pa.Array) -> pa.Array:
-    return compute.binary_join_element_wise('"', escaped(texts), '"', "").fill_null("null")
-
-
 def weight_piece(weight: float) -> str:
     return f',"weight":{weight!r}}},'
-
-
-def escaped(texts: pa.Array) -> pa.Array:
-    """Each as it stands between JSON's quotation marks."""
-    unsafe = compute.match_substring_regex(texts, r'["\\\x00-\x1f]').fill_null(False)
-    mended = pa.array((_json(text)[1:-1] for text in strings(texts.filter(unsafe))), pa.string())
-    return compute.replace_with_mask(texts, unsafe, mended) if len(mended) else texts
 
 
 def _sense_label(sense: str) -> dict[str, str]:
