@@ -13,10 +13,11 @@ from pyarrow import compute, csv
 from conceptpath.base.errors import BadFile, first_line
 from conceptpath.base.files import kind_of, open_bytes, read_lines
 from conceptpath.base.progress import Advance
-from conceptpath.base.tables import TITLE_LINES
+from conceptpath.base.tables import FENCE, TITLE_LINES, TOTAL
 from conceptpath.graph import relations
 from conceptpath.graph.attachments import DETAILS, FACTS
 from conceptpath.ingest.rows import RelationFilter, usable_weight
+from conceptpath.ingest.triples import FENCED
 
 COLUMNS = ["assertion", "relation", "start", "end", "details"]
 ENGLISH = "/c/en/"
@@ -113,6 +114,10 @@ def _first_bad_line(path: Path, skipped: int) -> BadFile | None:
         cells = line.rstrip("\r\n").split("\t")
         if line.isspace() and len(cells) != len(COLUMNS):
             continue
+        if FENCE.fullmatch(line.strip()):
+            return BadFile(path, FENCED, number)
+        if TOTAL.fullmatch(cells[0].strip()):
+            return BadFile(path, "this is a row of totals. Delete it.", number)
         if len(cells) != len(COLUMNS):
             return BadFile(path, f"expected 5 tab-separated columns, found {len(cells)}.", number)
         _, relation, start, end, details = cells

@@ -22,8 +22,8 @@ OTHER_LANGUAGE = re.compile(r"/c/(?!en/)[\w-]+/")
 MARKDOWN_RULE = re.compile(r":?-{2,}:?")
 # So many rows show which column holds the relations, and whether `label` is about truth.
 SAMPLE = 1000
-TRUE = {"1", "1.0", "true", "t", "yes", "y", "correct", "valid", "plausible", "positive"}
-FALSE = {"0", "0.0", "-1", "-1.0", "false", "f", "no", "n", "incorrect", "wrong", "invalid", "implausible", "negative"}
+TRUE = {"1", "true", "t", "yes", "y", "correct", "valid", "plausible", "positive"}
+FALSE = {"0", "-1", "false", "f", "no", "n", "incorrect", "wrong", "invalid", "implausible", "negative"}
 
 
 class Fact(NamedTuple):
@@ -91,15 +91,23 @@ def _check_columns(path: Path, sample: list[tuple[Place, Triple]]) -> None:
 
 def _are_verdicts(labels: set[str]) -> bool:
     """A column named `label` may as well hold a name or a remark."""
-    return any(label.casefold() in TRUE | FALSE or re.fullmatch(r"0?\.\d+", label) for label in labels)
+    return any(label in TRUE | FALSE or re.fullmatch(r"0\.\d+", label) for label in map(_plain, labels))
 
 
 def _is_true(text: str, is_verdict: bool) -> bool:
-    if text and (text := text.casefold()) not in TRUE and text not in FALSE and is_verdict:
+    if text and (text := _plain(text)) not in TRUE and text not in FALSE and is_verdict:
         raise ValueError(
             f"{text[:40]!r} says neither true nor false. Use 1 and 0, or rename the column: `weight` if it is a score."
         )
     return text not in FALSE
+
+
+def _plain(label: str) -> str:
+    """The same for `1`, `1.00` and `1e0`, and for `True` and `true.`"""
+    try:
+        return f"{float(label.replace(',', '.')) + 0:g}"
+    except ValueError:
+        return label.casefold().rstrip(".")
 
 
 def _flaw(head: str, tail: str, *concepts: str) -> str | None:

@@ -1,6 +1,7 @@
 """From the cells of a user's file to the names of concepts and relations."""
 
 import re
+import unicodedata
 from urllib.parse import unquote
 
 from conceptpath.graph import relations
@@ -14,7 +15,7 @@ ATOMIC = frozenset(
     }
 )
 IRI = re.compile(r"<?(https?://[^\s<>]+)>?", re.IGNORECASE)
-CLOSING = {"(": ")", "[": "]", "<": ">", "'": "'", "`": "`", "\u201c": "\u201d"}
+CLOSING = {"(": ")", "[": "]", "<": ">", "'": "'", "`": "`", "\uff08": "\uff09", "\u201c": "\u201d"}
 
 
 def is_known_relation(text: str) -> bool:
@@ -47,7 +48,7 @@ def last_term(text: str) -> str:
 
 
 def relation_name(text: str) -> str:
-    text = last_term(text)
+    text = unicodedata.normalize("NFKC", last_term(text))
     name = relations.standard_name(text) or re.sub(r"[\s-]+", "_", text.removeprefix("/r/"))
     if not relations.is_valid(name):
         raise ValueError(

@@ -32,6 +32,7 @@ COLUMNS = {
 # In KGTK's own files, `label` is the relation.
 KGTK_COLUMNS = COLUMNS | {"relation": ("label",)}
 RECORDS = (".json", ".jsonl", ".ndjson", ".parquet")
+FENCED = "this is a Markdown fence. Delete it, and the one that matches it."
 OTHER_RDF = (".ttl", ".rdf", ".owl", ".n3", ".trig", ".jsonld")
 BRACKETED = re.compile(r"(?:\((?![^(]*\).*\))(.*)\)|\[(?![^[]*\].*\]|\s*[\[{])(.*)\]|<([^<>]*)>)[,;.]?")
 RDF_TERM = r'(<[^<>]*>|_:\S+?|"(?:[^"\\]|\\.)*"(?:@[\w-]+|\^\^<[^<>]*>)?)'
@@ -60,7 +61,9 @@ Triples = Iterator[tuple[Place, Triple]]
 def read_triples(path: Path, advance: Advance) -> Triples:
     if kind_of(path) == ".parquet":
         return _from_records(path)
-    lines = (line.strip()[:10_000] for line in islice(read_lines(path), TITLE_LINES))
+    lines = [line.strip()[:10_000] for line in islice(read_lines(path), TITLE_LINES)]
+    if kind_of(path) in RECORDS and (fence := next(filter(FENCE.fullmatch, lines), None)):
+        raise BadFile(path, FENCED, lines.index(fence) + 1)
     top = [line for line in lines if line and not FENCE.fullmatch(line)]
     if kind_of(path) in OTHER_RDF or any(re.match(r"@prefix\s|PREFIX\s+\w*:|<\?xml", line) for line in top):
         raise BadFile(path, "of RDF, only N-Triples is read. Convert it with rdflib: `rdfpipe -o nt FILE > FILE.nt`.")
@@ -88,6 +91,8 @@ def _from_table(path: Path, top: list[str], advance: Advance) -> Triples:
         if rows and len(rows[0]) >= len(ENDS) and (order := _order(rows)):
             # ATOMIC's tails hold stray quotation marks.
             return _from_headerless(path, order, separator == "\t" and rows[0][1] in ATOMIC, advance)
+        if rows and all(len(row) == 2 for row in rows) and any(is_known_relation(cell.strip("()")) for cell in rows[0]):
+            raise BadFile(path, "a column is missing: each row needs a head, a relation and a tail.")
     kgtk = any({"node1", "label"} <= set(names := line.split("\t")) and "relation" not in names for line in top)
     rows_read = read_table(path, KGTK_COLUMNS if kgtk else COLUMNS, 3, advance=advance, unquoted_if="node1;label")
     return ((line, Triple(*cells)) for line, cells in rows_read)

@@ -80,7 +80,10 @@ def test_brackets_that_belong_to_a_name_stay(read):
     assert read("(bat (animal), eats, moth (insect))")[0] == [("bat (animal)", "eats", "moth (insect)", 1)]
 
 
-@pytest.mark.parametrize(("column", "true", "false"), [("label", 1, 0), ("Is True", "TRUE", "no"), ("label", "", -1)])
+@pytest.mark.parametrize(
+    ("column", "true", "false"),
+    [("label", 1, 0), ("Is True", "TRUE", "no"), ("label", "", -1), ("label", "1.00", "0e0")],
+)
 def test_rows_marked_as_false_are_dropped_but_can_be_checked(read, tmp_path, column, true, false):
     content = f"{HEADER},{column},confidence\nowl,CapableOf,hunt mice,{true},0.9\nteapot,CapableOf,hunt mice,{false},1"
     assert read(content) == ([("owl", "CapableOf", "hunt mice", 0.9)], {"marked as false": 1})
@@ -121,6 +124,8 @@ def test_rdf_that_names_no_english_concept_is_counted(read):
             "heads are relations",
         ),
         ("a.csv", f"{HEADER}\nladle,serve soup,UsedFor", "tails are relations.* head,tail,relation"),
+        ("a.csv", "otter,IsA\notter,AtLocation", "a column is missing"),
+        ("a.jsonl", "```json\n{}\n```", "line 1: this is a Markdown fence"),
         ("a.csv", "head,tail\notter,mammal", "line 1: the header has no relation column"),
         ("a.csv", f"{HEADER},weight\notter,IsA,mammal,2\nTotal,,,2", "line 3: this is a row of totals"),
         ("a.csv", f"{HEADER},label\notter,IsA,mammal,1\notter,IsA,fish,maybe", "line 3: 'maybe' says neither"),

@@ -164,6 +164,8 @@ ROW = dump_row("IsA", "oak", "tree")
         (ROW + "\n" + ROW.replace("1.0}", "oops"), "line 3: the last column is not JSON"),
         (ROW + ROW.replace("\t/r/IsA", "\t/r/I`sA"), "line 2: expected a relation"),
         (ROW + ROW.replace("\t/c/en/oak", "\t/c/en/"), "line 2: a concept has no term"),
+        (f"```\n{ROW}```\n", "line 3: this is a Markdown fence"),
+        (ROW + "Total\t\t\t\t1", "line 2: this is a row of totals"),
         (ROW * 30_000 + ROW[:60], "line 30,001: expected 5 tab-separated columns"),
         (gzip.compress(ROW.encode())[:-8] + bytes(8), "the gzip file is damaged"),
     ],
