@@ -135,7 +135,7 @@ def _heaviest_first(numbers: dict[str, Ints], weights: Floats, own: NDArray[np.b
     order: Ints = np.lexsort((own, -weights, end, start))
     first = (np.diff(start[order], prepend=-1) != 0) | (np.diff(end[order], prepend=-1) != 0)
     order = order[first & (numbers["relation"][order] >= 0)]
-    return order[np.argsort(-weights[order], kind="stable")].astype(np.int32)
+    return np.asarray(order[np.argsort(-weights[order], kind="stable")], np.int32)
 
 
 def _escaped(texts: pa.Array) -> pa.Array:
