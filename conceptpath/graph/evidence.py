@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from conceptpath.graph import relations
 from conceptpath.graph.graph import Graph
-from conceptpath.graph.grounding import ground
+from conceptpath.graph.grounding import ESTABLISHED, Phrase, phrases
 from conceptpath.graph.lookup import Lookup, Match
+from conceptpath.graph.tagging import Part, tag
 from conceptpath.graph.terms import literal
 
 MOST_CONCEPTS = 5
@@ -58,11 +59,18 @@ def _whole(lookup: Lookup, text: str) -> list[Topic]:
 
 
 def _mentioned(lookup: Lookup, text: str) -> list[Topic]:
-    """Most specific first: phrases, then concepts with few edges over all their forms."""
-    distinct = {min(mention.match.forms): mention.match for mention in reversed(ground(lookup, text, nested=True))}
-    named = [(lookup.name(match.concept), match) for match in distinct.values()]
-    named.sort(key=lambda topic: (-topic[0].count(" "), sum(map(lookup.degree, topic[1].forms)), topic[0]))
-    return [Topic(*topic) for topic in named]
+    """The most telling first: phrases, nouns, verbs and then the rest, each by how few edges its forms have."""
+    words = tag(text)
+
+    def order(phrase: Phrase) -> tuple[bool, bool, bool, Part, int]:
+        is_one_word = sum(words[at].part is not Part.FUNCTION for at in phrase.places) == 1
+        # A concept with hardly an edge is seldom what a text is about, and would give no evidence if it were.
+        return phrase.hidden, phrase.edges < ESTABLISHED, is_one_word, phrase.part, phrase.edges
+
+    first: dict[int, Match] = {}
+    for phrase in sorted(phrases(lookup, text, words), key=order):
+        first.setdefault(min(phrase.mention.match.forms), phrase.mention.match)
+    return [Topic(lookup.name(match.concept), match) for match in first.values()]
 
 
 def _triple(graph: Graph, question: Topic, answer: Topic) -> Triple | None:
