@@ -25,6 +25,7 @@ def paths(
         bool, Option("--new-concepts", help="Let generated paths pass through concepts the graph lacks.")
     ] = False,
     order: Annotated[str, Option(help="confidence, or score to skip the judge.")] = "confidence",
+    context: Annotated[str, Option(help="Prefer the paths that fit this text.")] = "",
     service: ServiceUrl = None,
     generator: GeneratorFile = None,
     judge: JudgeFile = None,
@@ -35,7 +36,7 @@ def paths(
     from conceptpath.base.progress import progress
 
     options: dict[str, Any] = {"source": source, "limit": limit, "max_hops": max_hops, "new_concepts": new_concepts}
-    options |= {"direction": direction, "order": order}
+    options |= {"direction": direction, "order": order, "context": context}
     with open_knowledge(service, generator=generator, judge=judge, device=device) as knowledge, progress("Searching"):
         answer = knowledge.paths(head, tail, relations=[relations], exclude=[exclude], **options)
     echo(answer.model_dump_json(indent=2) if json else "\n".join(describe(answer)))

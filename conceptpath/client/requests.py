@@ -12,7 +12,9 @@ from conceptpath.client import models
 
 MAX_BODY_BYTES = 1 << 20
 MAX_PAIRS = MAX_CHECKS = 1000
+MAX_PATHS = 20_000
 MAX_HOPS = 4
+MAX_TEXT, MAX_CONTEXT = 20_000, 2000
 
 Source = Literal["auto", "static", "generated", "both"]
 Direction = Literal["both", "out", "in"]
@@ -53,11 +55,19 @@ class PathOptions(RelationChoice):
     new_concepts: bool = Field(False, description="Let generated paths pass through concepts the graph lacks.")
     vectors: bool = Field(False, description="Add each path's vector, as base64 little-endian float16.")
     order: Order = Field("confidence", description="`score` skips the judge, and keeps each search's own order.")
+    context: str = Field("", max_length=MAX_CONTEXT, description="Prefer the paths that fit this text.")
+
+    @property
+    def most_paths(self) -> int:
+        """For one pair."""
+        return self.limit * (2 if self.source == "both" else 1)
 
     @model_validator(mode="after")
     def _has_an_order(self) -> Self:
         if self.order == "score" and self.source == "auto":
             raise ValueError("scores compare only within a source, so order=score needs a source other than auto")
+        if self.order == "score" and self.context:
+            raise ValueError("order=score keeps each search's own order, so it cannot rank by a context")
         return self
 
 
@@ -73,6 +83,7 @@ class PathKeywords(TypedDict, total=False):
     new_concepts: bool
     vectors: bool
     order: Order
+    context: str
 
 
 class Pair(Fields):
@@ -88,6 +99,12 @@ class PathsQuery(PathOptions, Pair, Query[models.Paths]):
 class BatchQuery(PathOptions, Query[models.Batch]):
     route = "POST /paths/batch"
     pairs: list[Pair] = Field(max_length=MAX_PAIRS)
+
+    @model_validator(mode="after")
+    def _fits_in_memory(self) -> Self:
+        if (paths := len(self.pairs) * self.most_paths) > MAX_PATHS:
+            raise ValueError(f"this asks for {paths:,} paths, and a batch may hold {MAX_PATHS:,}. Send fewer pairs")
+        return self
 
 
 Spelt = Annotated[list[Annotated[str, Field(max_length=1000)]], Field(min_length=3, max_length=2 * MAX_HOPS + 1)]
@@ -121,7 +138,7 @@ class CompletionQuery(Query[models.Completions]):
 
 class GroundQuery(Query[models.Grounding]):
     route = "POST /ground"
-    text: str = Field(max_length=20_000)
+    text: str = Field(max_length=MAX_TEXT)
     nested: bool = Field(False, description="Also give concepts that lie inside longer ones.")
 
 

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from conceptpath.engine.concept_vectors import ConceptVectors
 from conceptpath.engine.inquiries import End, Inquiry
+from conceptpath.engine.passages import gist, passages
 from conceptpath.graph import relations
 from conceptpath.graph.candidates import Candidate, Hop
 from conceptpath.graph.graph import Graph
@@ -17,6 +18,8 @@ from conceptpath.graph.walk_rules import is_new
 PIERS_PER_END = 4
 # A pier should be close to the far end above all, but a neighbour unlike its own end is often of another sense.
 OWN_END = 0.3
+# How far a context draws both ends towards itself.
+CONTEXT = 0.5
 # Against the logarithms of the two hops' chances.
 LIKENESS_WEIGHT = 6.0
 
@@ -46,6 +49,8 @@ class Pier(NamedTuple):
 
 def find_piers(graph: Graph, vectors: ConceptVectors, asked: Inquiry, ends: NDArray[np.float32]) -> list[Pier]:
     """`ends` has the vectors of the head and the tail."""
+    if asked.context:
+        ends = ends + CONTEXT * gist(vectors.of(passages(asked.context.text)))
     from_head = _piers(graph, vectors, asked, asked.head, ends[1] + OWN_END * ends[0], at_head=True)
     from_tail = _piers(graph, vectors, asked, asked.tail, ends[0] + OWN_END * ends[1], at_head=False)
     return [pier for piers in (from_head, from_tail) for pier, _ in zip(piers, range(PIERS_PER_END), strict=False)]

@@ -9,6 +9,8 @@ CONVINCING = 0.5
 JUDGING = 4
 # `auto` weighs as many candidates whatever the limit, so that its first path does not depend on that.
 WEIGHED = 10
+# With a context, this many static paths are weighed against it first.
+WEIGHED_IN_CONTEXT = 30
 
 
 class End(NamedTuple):
@@ -17,6 +19,12 @@ class End(NamedTuple):
     """The concept, then its other inflections. None for a name outside the graph."""
     is_real: bool = True
     """False for a likely misspelling, and for nonsense."""
+
+
+class Context(NamedTuple):
+    text: str
+    concepts: tuple[tuple[int, ...], ...]
+    """The forms of each that it mentions."""
 
 
 class Inquiry(NamedTuple):
@@ -32,6 +40,7 @@ class Inquiry(NamedTuple):
     new_concepts: bool = False
     vectors: bool = False
     order: Order = "confidence"
+    context: Context | None = None
 
     @property
     def generates(self) -> bool:

@@ -32,9 +32,10 @@ def _finalists(paths: list[Candidate]) -> list[Candidate]:
 
     def promise(path: Candidate) -> float:
         """Hops on record still have the probabilities that the graph alone gives."""
-        return path.confidence if path.source == "static" else prod(hop.probability for hop in path.hops)
+        chance = path.confidence if path.source == "static" else prod(hop.probability for hop in path.hops)
+        return chance * (path.relevance or 1)
 
     singles = [path for path in paths if len(path.hops) == 1]
-    best = max((path.confidence for path in singles), default=0)
+    best = max((path.worth for path in singles), default=0)
     hopeful = [path for path in paths if len(path.hops) > 1 and most(path) >= least_shown(best)]
     return singles + nlargest(FINALISTS_BESIDE_A_HOP if best >= SURE else FINALISTS, hopeful, key=promise)

@@ -10,8 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from conceptpath.graph.assertions import Ints
+from conceptpath.graph.candidates import Candidate
 from conceptpath.graph.graph import Graph
 from conceptpath.graph.grounding import Phrase, phrases
+from conceptpath.graph.relations import parse_written
+from conceptpath.graph.soundness import recorded_hop
 from conceptpath.graph.tagging import FUNCTION_WORDS, Part, Word, tag
 from conceptpath.graph.terms import lemma
 from conceptpath.graph.vocabulary import frequency
@@ -55,10 +58,12 @@ class Leads(NamedTuple):
     """The concept at the other end."""
     features: Matrix
 
-    def take(self, rows: Ints) -> "Leads":
-        columns = (self.seed, self.place, self.label, self.far, self.features)
-        seed, place, label, far, features = (column[rows] for column in columns)
-        return Leads(self.seeds, self.cues, seed, place, label, far, features)
+    def path(self, graph: Graph, row: int) -> Candidate:
+        """From the form of the seed that has the edge."""
+        near = int(graph.index.offsets.searchsorted(self.place[row], "right")) - 1
+        label, far, weight = int(self.label[row]), int(self.far[row]), float(graph.index.weights[self.place[row]])
+        hop = recorded_hop(*parse_written(graph.labels[label]), weight, graph.trust.covers(near, label, far))
+        return Candidate("static", 0.0, [graph.lookup.name(near), graph.lookup.name(far)], [hop], hop.probability)
 
 
 def find_leads(graph: Graph, text: str) -> Leads | None:

@@ -4,13 +4,21 @@ import numpy as np
 
 from conceptpath.engine.concept_vectors import ConceptVectors
 from conceptpath.engine.leads import Leads, Matrix, others
-from conceptpath.engine.passages import gist
+from conceptpath.engine.passages import gist, passages
 from conceptpath.graph.assertions import Ints
 from conceptpath.graph.graph import Graph
 from conceptpath.graph.tagging import FUNCTION_WORDS
 
 
-def rough_vectors(graph: Graph, vectors: ConceptVectors, concepts: Ints, width: int) -> Matrix:
+def with_likeness(graph: Graph, vectors: ConceptVectors, leads: Leads, text: str) -> Leads:
+    """With more features."""
+    names = [seed.name for seed in leads.seeds]
+    seeds, read = np.split(vectors.of([*names, *passages(text)]), [len(names)])
+    far = _rough_vectors(graph, vectors, leads.far, seeds.shape[1])
+    return leads._replace(features=np.hstack([leads.features, _features(leads, far, seeds, read)]))
+
+
+def _rough_vectors(graph: Graph, vectors: ConceptVectors, concepts: Ints, width: int) -> Matrix:
     """A concept with no vector of its own gets the sum of its words': embedding hundreds would take seconds."""
 
     def have_vectors(concepts: Ints) -> list[bool]:
@@ -32,9 +40,9 @@ def rough_vectors(graph: Graph, vectors: ConceptVectors, concepts: Ints, width: 
     return _unit(sums)
 
 
-def likeness_features(leads: Leads, far: Matrix, seeds: Matrix, passages: Matrix) -> Matrix:
+def _features(leads: Leads, far: Matrix, seeds: Matrix, read: Matrix) -> Matrix:
     """From the vectors of each lead's far end, of the seeds, and of the text's passages."""
-    text, seed, rows = gist(passages), leads.seed, np.arange(len(far))
+    text, seed, rows = gist(read), leads.seed, np.arange(len(far))
     to_seeds, seed_to_text, far_to_text = far @ seeds.T, seeds @ text, far @ text
     # The text without a seed, which says which of that seed's edges is meant.
     rest = _unit(text - seed_to_text[:, None] * seeds)
@@ -47,7 +55,7 @@ def likeness_features(leads: Leads, far: Matrix, seeds: Matrix, passages: Matrix
         seed_to_text[seed] - seed_to_text.max(),
         far_to_text,
         far_to_text - far_to_text.max(),
-        (far @ passages.T).max(1),
+        (far @ read.T).max(1),
         to_seeds[rows, seed],
         to_rest,
         to_rest - mean_to_rest[seed],

@@ -8,6 +8,7 @@ from conceptpath.base.errors import ConceptPathError, GeneratorUnavailable, Inva
 from conceptpath.client import models
 from conceptpath.client.requests import PathOptions
 from conceptpath.engine import proposing, ranking
+from conceptpath.engine.contexts import read_context
 from conceptpath.engine.inquiries import CONVINCING, Inquiry
 from conceptpath.engine.model_queue import ModelQueue
 from conceptpath.engine.path_models import Loaded
@@ -42,6 +43,7 @@ class PathAnswers:
         self._wording, self._allowed = Wording.of(graph), None
         if options.relations or options.exclude:
             self._allowed = relations.choose(graph.relations, options.relations, options.exclude)
+        self._context = read_context(graph, options.context) if options.context else None
         self._begun = [self._begin(*pair) for pair in pairs]
         self.pending: dict[Inquiry, Future[Found]] = {}
         if isinstance(queue, ModelQueue):
@@ -75,6 +77,7 @@ class PathAnswers:
             options.new_concepts,
             options.vectors,
             options.order,
+            self._context,
         )
         return _Begun(head, tail, inquiry, proposing.search(graph, inquiry))
 

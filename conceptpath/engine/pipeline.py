@@ -12,8 +12,9 @@ from numpy.typing import NDArray
 from conceptpath.engine import judging, proposing, ranking
 from conceptpath.engine.bridges import Pier, find_piers
 from conceptpath.engine.concept_vectors import ConceptVectors
+from conceptpath.engine.contexts import weigh_by_vectors
 from conceptpath.engine.errands import Errand
-from conceptpath.engine.inquiries import WEIGHED, Claim, Inquiry
+from conceptpath.engine.inquiries import WEIGHED, WEIGHED_IN_CONTEXT, Claim, Inquiry
 from conceptpath.engine.path_models import PathModels
 from conceptpath.engine.workers import Worker
 from conceptpath.generator.jobs import Job, Outcome
@@ -77,7 +78,12 @@ class Pipeline:
         static, written = proposing.search(self.graph, asked), proposing.generated(self.graph, piers, outcomes)
         paths, truncated = static.paths, static.truncated
         if asked.source == "auto":
-            paths = ranking.likeliest(paths[:WEIGHED])[: proposing.STATIC]
+            paths = paths[: WEIGHED_IN_CONTEXT if asked.context else WEIGHED]
+        if asked.context and asked.is_judged:
+            weigh_by_vectors(self.embed, asked.context, paths + written)
+            paths = ranking.likeliest(paths)[: max(asked.limit, WEIGHED)]
+        if asked.source == "auto":
+            paths = ranking.likeliest(paths)[: proposing.STATIC]
             routes = {path.route for path in paths}
             written = [path for path in written if path.route not in routes]
         else:

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from heapq import nlargest
 
 from conceptpath.engine.bridges import Pier
-from conceptpath.engine.inquiries import WEIGHED, Claim, Inquiry
+from conceptpath.engine.contexts import weigh_by_graph
+from conceptpath.engine.inquiries import WEIGHED, WEIGHED_IN_CONTEXT, Claim, Inquiry
 from conceptpath.generator.jobs import Generated, Job, Outcome
 from conceptpath.graph import relations, soundness
 from conceptpath.graph.candidates import Candidate, Found, Hop
@@ -21,9 +22,13 @@ def search(graph: Graph, asked: Inquiry) -> Found:
     """Wider than a small `limit`, since the best path by score is not always the likeliest."""
     if not asked.head.forms or not asked.tail.forms or asked.source == "generated":
         return Found([])
-    width = asked.limit if asked.order == "score" else max(asked.limit, WEIGHED)
+    width = (
+        asked.limit if asked.order == "score" else max(asked.limit, WEIGHED_IN_CONTEXT if asked.context else WEIGHED)
+    )
     heads, tails = list(asked.head.forms), list(asked.tail.forms)
     found = graph.finder.find(heads, tails, width, asked.max_hops, asked.relations, asked.direction)
+    if asked.context:
+        weigh_by_graph(graph, asked, found.paths)
     # A graph of a later format was rid of such edges as it was loaded, but a chain can say what none of its hops does.
     if graph.record.format == 1 or links_a_group(asked.head.name, asked.tail.name):
         paths = [path for path in found.paths if is_fair(graph, path)]

@@ -8,7 +8,7 @@ from conceptpath.graph.graph import Graph
 
 # No path is better than a false one: judged `auto` shows none below the floor, or far below its best.
 FLOOR, MARGIN = 0.25, 0.15
-_CONFIDENCE = attrgetter("confidence")
+_CONFIDENCE, _WORTH = attrgetter("confidence"), attrgetter("worth")
 
 
 def least_shown(best: float) -> float:
@@ -16,7 +16,7 @@ def least_shown(best: float) -> float:
 
 
 def likeliest(paths: list[Candidate]) -> list[Candidate]:
-    return sorted(paths, key=_CONFIDENCE, reverse=True)
+    return sorted(paths, key=_WORTH, reverse=True)
 
 
 def rank(graph: Graph, asked: Inquiry, found: Found, judged: bool) -> Found:
@@ -24,7 +24,8 @@ def rank(graph: Graph, asked: Inquiry, found: Found, judged: bool) -> Found:
     if asked.source == "auto":
         lists = [_distinct(graph, likeliest(found.paths) if judged else _by_graph(static))]
         if judged and lists[0]:
-            bar = least_shown(lists[0][0].confidence)
+            # The path that fits a context is often not the likeliest.
+            bar = FLOOR if asked.context else least_shown(lists[0][0].confidence)
             lists = [[path for path in lists[0] if path.confidence >= bar]]
     else:
         lists = [static, found.paths[len(static) :]]

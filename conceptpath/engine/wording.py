@@ -30,6 +30,7 @@ class Wording:
             concepts=concepts,
             hops=list(map(_shown, path.hops)),
             vector=b64encode(path.vector).decode() if path.vector else None,
+            relevance=path.relevance,
         )
 
     def _clause(self, here: str, relation: str, inverse: bool, there: str) -> str:

@@ -29,6 +29,12 @@ class Candidate:
     hops: list[Hop]
     confidence: float = 0.0
     vector: bytes | None = None
+    relevance: float | None = None
+    """To the text that the request gave, if it gave one."""
+
+    @property
+    def worth(self) -> float:
+        return self.confidence if self.relevance is None else self.confidence * self.relevance
 
     @property
     def route(self) -> Route:

@@ -1,0 +1,118 @@
+"""From ranked leads to the facts of an answer: true, fair, none repeating another, and joined where two meet."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from conceptpath.base.logistic import chance
+from conceptpath.engine.inquiries import CONVINCING
+from conceptpath.engine.leads import Leads, Matrix, Seed, read_name
+from conceptpath.engine.proposing import is_fair
+from conceptpath.graph.candidates import Candidate, doubles_back
+from conceptpath.graph.graph import Graph
+
+# For each fact that is asked for: how many leads are looked at, and how many of those may be judged.
+LOOKED_AT, JUDGED = 5, 2.5
+# A chain takes the judge as long as four single edges.
+MOST_CHAINS = 2
+# Two concepts whose vectors have this cosine say the same: `melt`, `melting away`.
+SAME = 0.8
+
+
+class Models(NamedTuple):
+    judge: Callable[[Sequence[Candidate]], None]
+    """Sets each path's confidence."""
+    embed: Callable[[Sequence[str]], Matrix]
+
+
+class _Finalist(NamedTuple):
+    path: Candidate
+    seed: Seed
+    stems: frozenset[str]
+    """Of its far end."""
+    is_mentioned: bool
+    vector: Matrix | None
+
+
+def choose_facts(graph: Graph, leads: Leads, logits: Matrix, limit: int, models: Models | None) -> list[Candidate]:
+    """The most relevant first. With no `models`, nothing is left out for being false."""
+    asked = max(limit, 10)
+    finalists = _finalists(graph, leads, logits, LOOKED_AT * asked, models)
+    kept = _true_ones(finalists, limit, int(JUDGED * asked), models)
+    chains = list(islice(_chains(graph, kept, finalists), MOST_CHAINS))
+    if models and chains:
+        models.judge([chain for _, chain in chains])
+    facts = [each.path for each in kept]
+    for at, chain in chains:
+        if chain.confidence >= CONVINCING:
+            facts[at] = chain
+    return facts
+
+
+def _finalists(graph: Graph, leads: Leads, logits: Matrix, count: int, models: Models | None) -> list[_Finalist]:
+    def each_lead() -> Iterator[_Finalist]:
+        for row in np.argsort(-logits, kind="stable").tolist():
+            path, seed = leads.path(graph, row), leads.seeds[leads.seed[row]]
+            path.score, path.relevance = round(float(logits[row]), 4), chance([1], [float(logits[row])])
+            stems = read_name(path.concepts[1])[0]
+            # `eating dinner involves eating` says nothing.
+            if (not stems <= seed.stems or path.hops[0].trusted) and is_fair(graph, path):
+                yield _Finalist(path, seed, stems, stems <= mentioned, None)
+
+    mentioned = frozenset(leads.cues)
+    found = list(islice(each_lead(), count))
+    if not models or not found:
+        return found
+    vectors = models.embed([each.path.concepts[1] for each in found])
+    return [each._replace(vector=vector) for each, vector in zip(found, vectors, strict=True)]
+
+
+def _true_ones(finalists: list[_Finalist], limit: int, budget: int, models: Models | None) -> list[_Finalist]:
+    """In rounds, so that the judge reads only what would be shown. A false fact makes way for one that it hid."""
+    verdicts: dict[int, bool] = {}
+    while True:
+        shown: dict[int, _Finalist] = {}
+        for at, each in enumerate(finalists):
+            is_open = verdicts.get(at, len(verdicts) < budget)
+            if is_open and len(shown) < limit and not any(_repeats(each, other) for other in shown.values()):
+                shown[at] = each
+        if not models or not (unread := [at for at in shown if at not in verdicts][: budget - len(verdicts)]):
+            return list(shown.values())
+        models.judge([finalists[at].path for at in unread])
+        verdicts |= {at: finalists[at].path.confidence >= CONVINCING for at in unread}
+
+
+def _repeats(one: _Finalist, other: _Finalist) -> bool:
+    if one.stems == other.seed.stems and other.stems == one.seed.stems:
+        return True
+    same_topic = not one.seed.stems.isdisjoint(other.seed.stems)
+    if one.stems == other.stems:
+        # The text's own concepts may each be tied to several others.
+        return same_topic or not one.is_mentioned
+    is_alike = one.vector is not None and other.vector is not None and one.vector @ other.vector >= SAME
+    return same_topic and bool(is_alike or one.stems <= other.stems or other.stems <= one.stems)
+
+
+def _chains(graph: Graph, kept: list[_Finalist], finalists: list[_Finalist]) -> Iterator[tuple[int, Candidate]]:
+    """Where a fact's far end is also that of another seed's finalist: its place, and the chain between the two."""
+    for at, fact in enumerate(kept):
+        middle = graph.word_of(fact.path.concepts[1])
+        for other in finalists:
+            meets = not fact.is_mentioned and graph.word_of(other.path.concepts[1]) == middle
+            if meets and fact.seed.stems.isdisjoint(other.seed.stems) and (chain := _chain(graph, fact, other)):
+                yield at, chain
+                break
+
+
+def _chain(graph: Graph, fact: _Finalist, other: _Finalist) -> Candidate | None:
+    first = fact.path.hops[0]
+    ends = (each.seed.phrase.mention.match.forms for each in (fact, other))
+    allowed = frozenset({first.relation, other.path.hops[0].relation})
+    for path in graph.finder.find(*ends, max_hops=2, allowed=allowed).paths:
+        extends = len(path.hops) == 2 and path.concepts[1] == fact.path.concepts[1] and path.hops[0][:2] == first[:2]
+        if extends and not doubles_back(path.hops) and is_fair(graph, path):
+            return replace(path, score=fact.path.score, relevance=fact.path.relevance)
+    return None
