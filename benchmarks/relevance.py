@@ -15,6 +15,7 @@ from torch.nn import functional
 
 from benchmarks import everyday
 from benchmarks.harness import arguments, loaded_place, show
+from conceptpath.base.logistic import fit_logistic
 from conceptpath.base.questions import read_questions
 from conceptpath.engine import relevance
 from conceptpath.engine.concept_vectors import ConceptVectors
@@ -23,11 +24,12 @@ from conceptpath.engine.likeness import with_likeness
 from conceptpath.models.embedder import Embedder
 
 CUES, UNITS, ASKED = 150, 32, 6
-# Each text is learnt from this many of its leads: the labelled, the most deceptive, and a few by chance.
+# A question is learnt from this many of its leads: those that reach the answer, the most deceptive, and a few more.
 KEPT, DECEPTIVE = 128, 100
-QUESTIONS_AT_ONCE, TEXTS_AT_ONCE, EPOCHS = 64, 16, 6
-# The everyday texts are few, but they are what facts are for.
-TEXT_WEIGHT, LABEL_WEIGHT = 0.5, 2.0
+BATCH, EPOCHS = 64, (2, 6)
+# Of each everyday text's leads that were never offered, this many are drawn and taken to be useless.
+UNLABELLED = 6
+FIRMNESS = 50
 
 
 class Example(NamedTuple):
@@ -37,13 +39,13 @@ class Example(NamedTuple):
 
 
 class Network(nn.Module):
-    """As `relevance.Ranker` computes it."""
+    """As `relevance.Answering` computes it."""
 
     def __init__(self, labels, cues, sample):
         super().__init__()
-        self.labels, self.cues, self.width = labels, cues, sample.shape[1]
+        self.labels, self.cues = labels, cues
         self.mean, self.spread = torch.tensor(sample.mean(0)), torch.tensor(sample.std(0) + 1e-3)
-        self.inputs, self.output = nn.Linear(self.width, UNITS), nn.Linear(UNITS, 1)
+        self.inputs, self.output = nn.Linear(sample.shape[1], UNITS), nn.Linear(UNITS, 1, bias=False)
         self.asked = nn.Linear(len(cues), ASKED)
         self.relations, self.answers = (nn.Parameter(torch.randn(len(labels), n) / 10) for n in (UNITS, ASKED))
 
@@ -52,18 +54,17 @@ class Network(nn.Module):
         return self.output(hidden.relu())[..., 0] + (self.asked(cues) @ self.answers.T).gather(1, labels)
 
     def packed(self, examples, rows):
-        """Its inputs, and then which leads are useful, labelled, and more than padding."""
+        """Its inputs, and then which leads reach the answer, and which are more than padding."""
 
         def padded(columns):
             chosen = [torch.as_tensor(column[own]) for column, own in zip(columns, rows, strict=True)]
             return nn.utils.rnn.pad_sequence(chosen, batch_first=True)
 
         return [
-            padded(each.leads.features[:, : self.width] for each in examples).float(),
+            padded(each.leads.features for each in examples).float(),
             padded(each.leads.label for each in examples).long(),
             torch.tensor([[cue in each.leads.cues for cue in self.cues] for each in examples]).float(),
             padded(each.useful for each in examples),
-            padded(each.labelled for each in examples),
             padded(np.ones_like(each.useful) for each in examples),
         ]
 
@@ -80,7 +81,6 @@ class Network(nn.Module):
             "inputs": listed(inputs.T),
             "bias": listed(self.inputs.bias - inputs @ self.mean),
             "output": listed(self.output.weight[0]),
-            "offset": listed(self.output.bias[0]),
             "asked": listed(self.asked.bias),
             "cues": table(self.cues, self.asked.weight.T),
             "relations": table(self.labels, self.relations),
@@ -88,53 +88,73 @@ class Network(nn.Module):
         }
 
 
-def losses(network, batch):
-    """That a useful lead comes first; that all do; and that each labelled one has its chance of being useful."""
-    *inputs, useful, labelled, real = batch
-    logits = network(*inputs).masked_fill(~real, -1e4)
-    shares = logits.log_softmax(1)
-    return (
-        -shares.masked_fill(~useful, -1e4).logsumexp(1).mean(),
-        -(shares * useful).sum() / useful.sum(),
-        functional.binary_cross_entropy_with_logits(logits[labelled], useful[labelled].float()),
-    )
-
-
-def learn(network, questions, texts, epochs):
-    steps = [rows for _ in range(epochs) for rows in torch.randperm(len(questions[0])).split(QUESTIONS_AT_ONCE)]
+def learn(network, packed, epochs):
+    steps = [rows for _ in range(epochs) for rows in torch.randperm(len(packed[0])).split(BATCH)]
     optimizer = torch.optim.AdamW(network.parameters(), weight_decay=0.1)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, 0.01, len(steps), pct_start=0.1)
     for rows in steps:
-        loss = losses(network, [column[rows] for column in questions])[0]
-        rows = torch.randperm(len(texts[0]))[:TEXTS_AT_ONCE]
-        _, order, chances = losses(network, [column[rows] for column in texts])
+        *inputs, useful, real = (column[rows] for column in packed)
+        shares = network(*inputs).masked_fill(~real, -1e4).log_softmax(1)
         optimizer.zero_grad()
-        (loss + TEXT_WEIGHT * order + LABEL_WEIGHT * chances).backward()
+        (-shares.masked_fill(~useful, -1e4).logsumexp(1).mean()).backward()
         optimizer.step()
         schedule.step()
 
 
-def fit(graph, questions, texts, width):
-    """The weights of a ranker that reads the first `width` features."""
+def fit_answering(graph, questions):
     torch.manual_seed(0)
-    random = np.random.default_rng(0)
+    random, answering = np.random.default_rng(0), None
     cues = Counter(cue for each in questions for cue in each.leads.cues)
-    sample = np.vstack([each.leads.features[:, :width] for each in questions[:500]], dtype=np.float32)
+    sample = np.vstack([each.leads.features for each in questions[:500]], dtype=np.float32)
     network = Network(graph.labels, sorted(cue for cue, _ in cues.most_common(CUES)), sample)
 
-    def kept(example, ranker):
-        order = random.permutation(len(example.useful))
-        if ranker:
-            logits = ranker.logits(graph, example.leads._replace(features=example.leads.features[:, :width]))
-            order = np.concatenate([np.argsort(-logits)[:DECEPTIVE], order])
-        return np.array(list(dict.fromkeys([*np.flatnonzero(example.labelled).tolist(), *order.tolist()]))[:KEPT])
+    def kept(example):
+        deceptive = np.argsort(-answering.shares(graph, example.leads))[:DECEPTIVE] if answering else []
+        rows = [*np.flatnonzero(example.useful), *deceptive, *random.permutation(len(example.useful))[:KEPT]]
+        return np.array(list(dict.fromkeys(rows))[:KEPT])
 
-    ranker = None
-    for epochs in (2, EPOCHS):
-        packed = [network.packed(some, [kept(each, ranker) for each in some]) for some in (questions, texts)]
-        learn(network, *packed, epochs)
-        ranker = relevance.Ranker(network.weights())
+    for epochs in EPOCHS:
+        learn(network, network.packed(questions, list(map(kept, questions))), epochs)
+        answering = relevance.Answering(network.weights())
     return network.weights()
+
+
+def fit_usefulness(graph, texts, answering):
+    random = np.random.default_rng(0)
+    rows = [
+        np.r_[np.flatnonzero(each.labelled), random.permutation(np.flatnonzero(~each.labelled))[:UNLABELLED]]
+        for each in texts
+    ]
+
+    def stacked(column):
+        return np.concatenate([column(each)[own] for each, own in zip(texts, rows, strict=True)])
+
+    measured, truths = stacked(lambda each: each.leads.features), stacked(lambda each: each.useful)
+    marks = stacked(lambda each: np.hstack([each.leads.hints, np.eye(len(graph.labels))[each.leads.label]]))
+    # Scaled, so that each is drawn towards zero alike.
+    scale = np.r_[measured.std(0) + 0.02, np.full(marks.shape[1], 0.2)]
+    columns = np.hstack([measured, marks])
+    scaled = np.c_[(columns - columns.mean(0)) / scale, np.full(len(columns), 10)]
+    *fitted, bias = fit_logistic(scaled, truths, [0] * scaled.shape[1], FIRMNESS)
+    weights, bias = fitted / scale, 10 * bias - columns.mean(0) @ (fitted / scale)
+
+    shares = stacked(lambda each: relevance.Answering(answering).shares(graph, each.leads))
+    logits, calibrations = columns @ weights + bias, {}
+    for sought, weight in relevance.ANSWERING.items():
+        asks = stacked(lambda each, sought=sought: np.full(len(each.useful), each.leads.sought == sought))
+        blended = (logits + weight * shares)[asks]
+        calibrations[sought] = fit_logistic(np.c_[np.ones_like(blended), blended], truths[asks], [0, 1], 1)
+    *coefficients, bias = np.round([*weights, bias], 4).tolist()
+    return {
+        "features": coefficients[: -len(graph.labels)],
+        "relations": dict(zip(graph.labels, coefficients[-len(graph.labels) :], strict=True)),
+        "bias": bias,
+        "open": calibrations,
+    }
+
+
+def narrowed(examples, width):
+    return [each._replace(leads=each.leads._replace(features=each.leads.features[:, :width])) for each in examples]
 
 
 def from_question(graph, leads, question):
@@ -166,10 +186,11 @@ def main():
         asked = read_questions(options.data / "commonsenseqa/train.jsonl")[: options.questions]
         questions = [from_question(graph, leads, each) for each in asked if (leads := leads_of(each.stem))]
         texts = [from_text(graph, leads_of(text), name, labels) for name, text in everyday.texts("train").items()]
-        questions, texts = ([each for each in some if each.useful.any()] for some in (questions, texts))
-        show("questions and texts with a useful lead", f"{len(questions):,} and {len(texts):,}")
-        widths = {"graph": find_leads(graph, "dog").features.shape[1], "vectors": texts[0].leads.features.shape[1]}
-        fitted = {kind: fit(graph, questions, texts, width) for kind, width in widths.items()}
+        questions, fitted = [each for each in questions if each.useful.any()], {}
+        show("questions with a lead to their answer", f"{len(questions):,} of {len(asked):,}")
+        for kind, width in (("graph", find_leads(graph, "dog").features.shape[1]), ("vectors", None)):
+            answering = fit_answering(graph, narrowed(questions, width))
+            fitted[kind] = {"answering": answering, **fit_usefulness(graph, narrowed(texts, width), answering)}
         if options.write == "yes":
             write(fitted)
 

@@ -9,8 +9,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from conceptpath.engine import asking
 from conceptpath.graph.assertions import Ints
 from conceptpath.graph.candidates import Candidate
+from conceptpath.graph.families import ACTIONS, THINGS
 from conceptpath.graph.graph import Graph
 from conceptpath.graph.grounding import Phrase, phrases
 from conceptpath.graph.relations import parse_written
@@ -57,6 +59,9 @@ class Leads(NamedTuple):
     far: Ints
     """The concept at the other end."""
     features: Matrix
+    hints: Matrix
+    """Whether its relation suits the question, and the part of speech that its seed has there."""
+    sought: asking.Sought | None
 
     def path(self, graph: Graph, row: int) -> Candidate:
         """From the form of the seed that has the edge."""
@@ -84,7 +89,10 @@ def find_leads(graph: Graph, text: str) -> Leads | None:
         ],
         dtype=np.float32,
     )
-    return Leads(seeds, sorted({lemma(word.text) for word in words}), seed, place, index.labels[place], far, features)
+    label, said = index.labels[place], [word.text for word in words]
+    hints = _hints(graph, seeds, said, text)[seed, label]
+    cues = sorted(set(map(lemma, said)))
+    return Leads(seeds, cues, seed, place, label, far, features, hints, asking.sought(said, text))
 
 
 def find_seeds(graph: Graph, text: str, words: Sequence[Word]) -> list[Seed]:
@@ -138,8 +146,27 @@ def _edges(graph: Graph, seed: Seed) -> Ints:
     return places[np.sort(np.unique(facts, return_index=True)[1])[:MOST_EDGES]]
 
 
+def _hints(graph: Graph, seeds: Sequence[Seed], said: list[str], text: str) -> Matrix:
+    """(seeds, labels, hints)"""
+    wanted, is_open = asking.wanted_relations(said, text), asking.sought(said, text) is not None
+
+    def row(part: Part, label: str) -> list[bool]:
+        relation, inverse = parse_written(label)
+        of_a_thing, of_an_action = relation in THINGS[inverse] or relation == "IsA", relation in ACTIONS[inverse]
+        return [
+            is_open,
+            is_open and label in wanted,
+            not is_open and label in wanted,
+            part is Part.VERB and of_a_thing,
+            part is Part.NOUN and of_an_action,
+        ]
+
+    rows = {part: [row(part, label) for label in graph.labels] for part in {seed.phrase.part for seed in seeds}}
+    return np.array([rows[seed.phrase.part] for seed in seeds], np.float32)
+
+
 def _of_seeds(seeds: Sequence[Seed], words: Sequence[Word], text: str) -> Matrix:
-    is_asking = "?" in text or words[0].text in ("how", "what", "when", "where", "which", "who", "why")
+    is_asking = asking.is_question([word.text for word in words], text)
 
     def row(rank: int, seed: Seed) -> list[float]:
         phrase = seed.phrase

@@ -1,4 +1,4 @@
-"""The two small networks that say how much a lead bears on its text: one has concept vectors, and one only the graph.
+"""How much each lead bears on its text. One ranker has concept vectors among its features, and one only the graph.
 
 Their weights are in relevance.json. `python -m benchmarks.relevance` fits them.
 """
@@ -15,29 +15,53 @@ from conceptpath.graph.graph import Graph
 from conceptpath.graph.relations import parse_written
 
 FILE = Path(__file__).with_name("relevance.json")
+# For an open question: how much it counts that a lead may reach the answer, against its being useful background.
+ANSWERING = {"thing": 2.0, "explanation": 0.5}
 # The graph that they were fitted on has none of these, so each counts as the nearest that it has.
 STAND_INS = dict.fromkeys(("HasContext", "RelatedTo", "SimilarTo"), "Synonym")
 
 
-class Ranker:
+class Answering:
+    """A network with one hidden layer, and a table of the relations that a question's words call for."""
+
     def __init__(self, weights: dict[str, Any]) -> None:
         self._inputs, self._bias, self._output, self._asked = (
             np.array(weights[name], np.float32) for name in ("inputs", "bias", "output", "asked")
         )
-        self._offset: float = weights["offset"]
         self._cues, self._relations, self._answers = weights["cues"], weights["relations"], weights["answers"]
 
-    def logits(self, graph: Graph, leads: Leads) -> Matrix:
-        """A relation that it never saw, such as a user's own, counts as a typical one."""
-        labels = [STAND_INS.get(parse_written(label)[0], label) for label in graph.labels]
-        relations = np.array([self._relations.get(label, np.zeros_like(self._bias)) for label in labels])
-        answers = np.array([self._answers.get(label, np.zeros_like(self._asked)) for label in labels])
+    def shares(self, graph: Graph, leads: Leads) -> Matrix:
+        """The logarithm of each lead's chance of being the one that reaches the answer."""
+        relations = _by_label(graph, self._relations)[leads.label]
+        hidden = np.maximum(leads.features @ self._inputs + self._bias + relations, 0)  # (leads, units)
         asked = self._asked + np.sum([self._cues[cue] for cue in leads.cues if cue in self._cues], 0)
-        hidden = np.maximum(leads.features @ self._inputs + self._bias + relations[leads.label], 0)  # (leads, units)
-        logits: Matrix = hidden @ self._output + self._offset + (answers @ asked)[leads.label]
+        logits = hidden @ self._output + (_by_label(graph, self._answers) @ asked)[leads.label]
+        shares: Matrix = logits - np.logaddexp.reduce(logits)
+        return shares
+
+
+class Ranker:
+    def __init__(self, weights: dict[str, Any]) -> None:
+        self._weights, self._answering = weights, Answering(weights["answering"])
+
+    def logits(self, graph: Graph, leads: Leads) -> Matrix:
+        """That each lead is useful."""
+        weights = self._weights
+        logits: Matrix = np.hstack([leads.features, leads.hints]) @ weights["features"] + weights["bias"]
+        logits += _by_label(graph, weights["relations"])[leads.label]
+        if leads.sought:
+            offset, slope = weights["open"][leads.sought]
+            logits = offset + slope * (logits + ANSWERING[leads.sought] * self._answering.shares(graph, leads))
         return logits
 
 
 @cache
 def ranker(kind: Literal["graph", "vectors"]) -> Ranker:
     return Ranker(orjson.loads(FILE.read_bytes())[kind])
+
+
+def _by_label(graph: Graph, table: dict[str, Any]) -> Matrix:
+    """A relation that was never seen, such as a user's own, counts as a typical one."""
+    typical = np.zeros_like(table["IsA"])
+    rows = [table.get(STAND_INS.get(parse_written(label)[0], label), typical) for label in graph.labels]
+    return np.array(rows, np.float32)
