@@ -138,11 +138,12 @@ def fit_usefulness(graph, texts, answering):
     *fitted, bias = fit_logistic(scaled, truths, [0] * scaled.shape[1], FIRMNESS)
     weights, bias = fitted / scale, 10 * bias - columns.mean(0) @ (fitted / scale)
 
-    shares = stacked(lambda each: relevance.Answering(answering).shares(graph, each.leads))
+    shares = relevance.Answering(answering).shares
+    pulls = stacked(lambda each: relevance.pull(each.leads, shares(graph, each.leads)))
     logits, calibrations = columns @ weights + bias, {}
-    for sought, weight in relevance.ANSWERING.items():
+    for sought in relevance.ANSWERING:
         asks = stacked(lambda each, sought=sought: np.full(len(each.useful), each.leads.sought == sought))
-        blended = (logits + weight * shares)[asks]
+        blended = (logits + pulls)[asks]
         calibrations[sought] = fit_logistic(np.c_[np.ones_like(blended), blended], truths[asks], [0, 1], 1)
     *coefficients, bias = np.round([*weights, bias], 4).tolist()
     return {

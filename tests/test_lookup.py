@@ -5,6 +5,7 @@ from contextlib import closing
 import pytest
 
 from conceptpath.base.errors import InvalidRequest
+from conceptpath.graph.evidence import link_choices
 from conceptpath.graph.grounding import ground
 from conceptpath.graph.terms import checked_term, lemma, normal
 from conceptpath.graph.unknown import read_unknown
@@ -226,6 +227,7 @@ def test_grounding_takes_the_longest_phrases_and_gives_their_spans(lookup):
         ("Revolving Doors", "revolving door"),
         ("mice", "mouse"),
         ("read a book", "read book"),
+        ("book", "book"),
         ("doctor's", "doctor"),
         ("bee", "bee"),
         ("Ice", "ice"),
@@ -236,6 +238,37 @@ def test_grounding_takes_the_longest_phrases_and_gives_their_spans(lookup):
     ]
     assert [name for _, name in mentions(lookup, "ice cream", nested=True)] == ["ice cream", "ice", "cream"]
     assert mentions(lookup, "C# or C++ on .NET, not C.") == [("C++", "c++"), ("C", "c")]
+
+
+@pytest.fixture(scope="module")
+def phrased(tmp_path_factory):
+    names = ["happening", "leave", "leave ice", "ice cream", "ice", "need", "need to", "milk", "eat chocolate", "eat"]
+    names += ["chocolate", "put", "wet", "brush teeth", "teeth", "hot dog", "dog", "trash can", "have fun", "fun"]
+    rows = [(name, "IsA", "thing", 1) for name in [*names, "wet umbrella"]]
+    rows += [(name, "AtLocation", place, 1) for name in ("umbrella", "hot dog") for place in ("hall", "shop", "town")]
+    return Place(tmp_path_factory.mktemp("phrased"), {}).load_rows(rows)
+
+
+@pytest.mark.parametrize(
+    ("text", "concepts"),
+    [
+        ("What happens if you leave ice cream?", ["leave", "ice cream"]),
+        ("I need to buy milk", ["milk"]),
+        ("It meets a need", ["need"]),
+        ("My dog ate chocolate", ["dog", "eat chocolate", "chocolate"]),
+        ("Where would you put a wet umbrella?", ["wet umbrella", "umbrella"]),
+        ("I brush my teeth", ["brush teeth", "teeth"]),
+        ("A hot dog in the trash can", ["hot dog", "trash can"]),
+        ("They were having fun", ["have fun", "fun"]),
+    ],
+)
+def test_grounding_gives_what_a_text_is_about(phrased, text, concepts):
+    assert [name for _, name in mentions(phrased.lookup, text)] == concepts
+
+
+def test_a_question_is_about_its_noun_before_its_verb(phrased):
+    assert link_choices(phrased, "Where would you put a wet umbrella?", None, [])[0][0] == "umbrella"
+    assert link_choices(phrased, "Why leave milk?", None, [])[0] == ["milk", "leave"]
 
 
 def test_the_normal_form_keeps_a_word_that_is_all_there_is():

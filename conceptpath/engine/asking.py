@@ -7,7 +7,7 @@ Sought = Literal["thing", "explanation"]
 
 # Each pattern is looked for in the text's words, in lower case and joined by spaces.
 ASKS_FOR = {
-    r"\bwhere\b": "AtLocation LocatedNear",
+    r"\bwhere\b(?!.* from$)": "AtLocation LocatedNear",
     r"\b(?:lives?|grows?|found|find|see) (?:in|at|on)\b": "_AtLocation",
     r"\b(?:used?|good) for\b|\bwhat (?:is|are) .* for$|\bdo with\b|\bpurpose\b": "UsedFor",
     r"\buse to\b|\bused to\b|\bwhich tool\b|^how (?:do|can|to)\b": "_UsedFor _CapableOf",
@@ -18,7 +18,7 @@ ASKS_FOR = {
     r"^(?:can|could|do|does|will)\b|\bwhat (?:can|do|does) .* do$": "CapableOf NotCapableOf",
     r"\bwhat (?:do|does|would) .*\b(?:like|want|eat|love)s?\b": "Desires",
     r"^(?:is|are|what is|what are)\b": "IsA DefinedAs HasProperty",
-    r"\b(?:opposite|not|instead)\b": "Antonym DistinctFrom",
+    r"\bopposite\b": "Antonym DistinctFrom",
 }
 _QUESTION_WORDS = frozenset({"how", "what", "when", "where", "which", "who", "why"})
 

@@ -18,8 +18,9 @@ from conceptpath.graph.graph import Graph
 LOOKED_AT, JUDGED = 5, 2.5
 # A chain takes the judge as long as four single edges.
 MOST_CHAINS = 2
-# Two concepts whose vectors have this cosine say the same: `melt`, `melting away`.
-SAME = 0.8
+# Two concepts whose vectors have this cosine say the same: `fridge`, `refrigerator`. Less will do if one has
+# all the other's words: `melt`, `melt in sun`.
+SAME, SAME_IF_WITHIN = 0.85, 0.75
 
 
 class Models(NamedTuple):
@@ -58,8 +59,9 @@ def _finalists(graph: Graph, leads: Leads, logits: Matrix, count: int, models: M
             path, seed = leads.path(graph, row), leads.seeds[leads.seed[row]]
             path.score, path.relevance = round(float(logits[row]), 4), chance([1], [float(logits[row])])
             stems = read_name(path.concepts[1])[0]
-            # `eating dinner involves eating` says nothing.
-            if (not stems <= seed.stems or path.hops[0].trusted) and is_fair(graph, path):
+            # `eating dinner involves eating` says nothing, from either end.
+            is_empty = stems <= seed.stems or seed.stems < stems <= mentioned
+            if (not is_empty or path.hops[0].trusted) and is_fair(graph, path):
                 yield _Finalist(path, seed, stems, stems <= mentioned, None)
 
     mentioned = frozenset(leads.cues)
@@ -92,8 +94,10 @@ def _repeats(one: _Finalist, other: _Finalist) -> bool:
     if one.stems == other.stems:
         # The text's own concepts may each be tied to several others.
         return same_topic or not one.is_mentioned
-    is_alike = one.vector is not None and other.vector is not None and one.vector @ other.vector >= SAME
-    return same_topic and bool(is_alike or one.stems <= other.stems or other.stems <= one.stems)
+    is_within = one.stems <= other.stems or other.stems <= one.stems
+    if one.vector is None or other.vector is None:
+        return same_topic and is_within
+    return same_topic and bool(one.vector @ other.vector >= (SAME_IF_WITHIN if is_within else SAME))
 
 
 def _chains(graph: Graph, kept: list[_Finalist], finalists: list[_Finalist]) -> Iterator[tuple[int, Candidate]]:

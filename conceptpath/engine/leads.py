@@ -29,6 +29,8 @@ MOST_SEEDS, MOST_EDGES = 24, 400
 ABOUT_SPELLING = ("DerivedFrom", "EtymologicallyDerivedFrom", "EtymologicallyRelatedTo", "ExternalURL", "FormOf")
 # On the Zipf scale. No word counts as rarer or commoner than these.
 RAREST, COMMONEST = 2.5, 6.5
+# Of the hints, the one that says that an open question names the relation.
+IS_WANTED = 1
 
 
 class Seed(NamedTuple):

@@ -14,11 +14,11 @@ def with_likeness(graph: Graph, vectors: ConceptVectors, leads: Leads, text: str
     """With more features."""
     names = [seed.name for seed in leads.seeds]
     seeds, read = np.split(vectors.of([*names, *passages(text)]), [len(names)])
-    far = _rough_vectors(graph, vectors, leads.far, seeds.shape[1])
+    far = rough_vectors(graph, vectors, leads.far, seeds.shape[1])
     return leads._replace(features=np.hstack([leads.features, _features(leads, far, seeds, read)]))
 
 
-def _rough_vectors(graph: Graph, vectors: ConceptVectors, concepts: Ints, width: int) -> Matrix:
+def rough_vectors(graph: Graph, vectors: ConceptVectors, concepts: Ints, width: int) -> Matrix:
     """A concept with no vector of its own gets the sum of its words': embedding hundreds would take seconds."""
 
     def have_vectors(concepts: Ints) -> list[bool]:

@@ -10,13 +10,15 @@ from typing import Any, Literal
 import numpy as np
 import orjson
 
-from conceptpath.engine.leads import Leads, Matrix
+from conceptpath.engine.leads import IS_WANTED, Leads, Matrix
 from conceptpath.graph.graph import Graph
 from conceptpath.graph.relations import parse_written
 
 FILE = Path(__file__).with_name("relevance.json")
 # For an open question: how much it counts that a lead may reach the answer, against its being useful background.
-ANSWERING = {"thing": 2.0, "explanation": 0.5}
+ANSWERING = {"thing": 3.0, "explanation": 0.5}
+# The network has seen few questions such as `What is it made of?`, so the relation that one names gets this more.
+NAMED = 2.0
 # The graph that they were fitted on has none of these, so each counts as the nearest that it has.
 STAND_INS = dict.fromkeys(("HasContext", "RelatedTo", "SimilarTo"), "Synonym")
 
@@ -51,8 +53,14 @@ class Ranker:
         logits += _by_label(graph, weights["relations"])[leads.label]
         if leads.sought:
             offset, slope = weights["open"][leads.sought]
-            logits = offset + slope * (logits + ANSWERING[leads.sought] * self._answering.shares(graph, leads))
+            logits = offset + slope * (logits + pull(leads, self._answering.shares(graph, leads)))
         return logits
+
+
+def pull(leads: Leads, shares: Matrix) -> Matrix:
+    """What an open question adds to each lead's logit."""
+    pulled: Matrix = ANSWERING.get(leads.sought or "", 0) * (shares + NAMED * leads.hints[:, IS_WANTED])
+    return pulled
 
 
 @cache
