@@ -1,7 +1,9 @@
 """A vector for each well-connected concept of a graph. They are made once, and then mapped from the cache."""
 
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from io import BytesIO
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +12,9 @@ from conceptpath.base.caches import cached, save_cached
 from conceptpath.graph.assertions import Ints
 from conceptpath.graph.graph import Graph
 
+if TYPE_CHECKING:
+    from conceptpath.engine.mixed_vectors import MixedVectors
+
 # This bounds the first request's wait. A concept with fewer edges is seldom an everyday one.
 MOST = 50_000
 LAYOUT = 1
@@ -17,7 +22,7 @@ LAYOUT = 1
 
 class ConceptVectors:
     def __init__(self, graph: Graph, embed: Callable[[Sequence[str]], NDArray[np.float32]]) -> None:
-        self._lookup, self._embed = graph.lookup, embed
+        self._graph, self._lookup, self._embed = graph, graph.lookup, embed
         concepts = np.sort(np.argsort(-graph.index.degrees, kind="stable")[:MOST])
         self._rows = np.full(graph.record.concepts, -1, np.int32)
         self._rows[concepts] = np.arange(len(concepts))
@@ -42,3 +47,10 @@ class ConceptVectors:
         """Each concept's product with `vector`, or minus infinity if it has no vector."""
         rows = self._rows[concepts]
         return np.where(rows >= 0, self._vectors[rows].astype(np.float32) @ vector, np.float32(-np.inf))
+
+    @cached_property
+    def mixed(self) -> "MixedVectors":
+        # Imported late: SciPy comes with the `models` extra.
+        from conceptpath.engine.mixed_vectors import MixedVectors
+
+        return MixedVectors(self._graph, self._rows, self._vectors, self._embed)
