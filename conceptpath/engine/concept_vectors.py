@@ -43,6 +43,9 @@ class ConceptVectors:
             vectors[missing] = self._embed([texts[at] for at in missing.tolist()])
         return vectors
 
+    def has(self, concepts: Ints) -> NDArray[np.bool_]:
+        return self._rows[concepts] >= 0
+
     def likeness(self, concepts: Ints, vector: NDArray[np.float32]) -> NDArray[np.float32]:
         """Each concept's product with `vector`, or minus infinity if it has no vector."""
         rows = self._rows[concepts]
