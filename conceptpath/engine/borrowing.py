@@ -20,11 +20,13 @@ from conceptpath.graph.graph import Graph
 from conceptpath.graph.terms import normal
 
 FILE = Path(__file__).with_name("borrowing.json")
-FITTED = orjson.loads(FILE.read_bytes())
+COEFFICIENTS = orjson.loads(FILE.read_bytes())
 # How many of the nearest concepts lend their tails, and how many are tried as tails themselves.
 LENDERS, NEARBY = 100, 50
 # How fast a lender's say falls with its likeness: once to hear the closest few, and once to hear them all.
 SHARPNESS = (20, 6)
+# Against the logarithm of a tail's share of the belief in all that are offered.
+KINSHIP_WEIGHT = 10
 MOST_WORDS = 4
 PARENTS = ("IsA", "InstanceOf", "MannerOf", "Synonym", "SimilarTo")
 LINKS = frozenset({"at", "for", "from", "in", "of", "on", "to", "with"})
@@ -41,9 +43,8 @@ class Offer(NamedTuple):
 
 class Borrowed(NamedTuple):
     name: str
-    share: float
-    """Of the belief in all that were offered."""
-    kinship: float
+    promise: float
+    """Only for choosing what is worth judging. It compares across relations."""
 
 
 class Borrower:
@@ -57,9 +58,9 @@ class Borrower:
     def tails(self, label: int) -> Iterator[Borrowed]:
         """The likeliest first. None is on record."""
         concepts, features, kinship = self.offer(label)
-        shares = _shares(features @ FITTED["borrowing"])
-        for at in np.argsort(-shares, kind="stable").tolist():
-            yield Borrowed(self._graph.lookup.name(concepts[at]), float(shares[at]), kinship)
+        promises = np.log(_shares(features @ COEFFICIENTS)) + KINSHIP_WEIGHT * kinship
+        for at in np.argsort(-promises, kind="stable").tolist():
+            yield Borrowed(self._graph.lookup.name(concepts[at]), float(promises[at]))
 
     def offer(self, label: int) -> Offer:
         index, count = self._graph.index, self._graph.record.concepts
@@ -86,7 +87,6 @@ class Borrower:
         def total(voted: Ints, weights: Numbers) -> Numbers:
             return np.bincount(index.families[voted], weights, count)[words]
 
-        has_vector = self._vectors.mixed.rows[concepts] >= 0
         columns = [
             *(np.log(total(*vote) + 1e-3) for vote in votes[: len(says)]),
             *(np.sqrt(total(*vote)) for vote in votes[len(says) :]),
@@ -98,7 +98,7 @@ class Borrower:
             self._closeness[concepts],
             self._closeness[concepts] ** 2,
             self._likeness(concepts),
-            has_vector,
+            self._vectors.has(concepts),
         ]
         return Offer(concepts, np.stack(columns, axis=1), float(likeness @ says[0]))
 
@@ -115,7 +115,9 @@ class Borrower:
     def _nearest(self, allowed: NDArray[np.bool_], count: int) -> Ints:
         concepts = self._vectors.mixed.concepts
         concepts = concepts[allowed[concepts]]
-        return concepts[np.argpartition(-self._closeness[concepts], count)[:count]] if len(concepts) > count else concepts
+        return (
+            concepts[np.argpartition(-self._closeness[concepts], count)[:count]] if len(concepts) > count else concepts
+        )
 
     def _likeness(self, concepts: Ints) -> Numbers:
         """Of the names alone."""

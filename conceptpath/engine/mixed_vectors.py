@@ -46,7 +46,7 @@ class MixedVectors:
     def __init__(self, graph: Graph, rows: Ints, names: NDArray[np.float16], embed: Callable[[Sequence[str]], Vectors]):
         """`rows` has each concept's place in `names`, or -1."""
         self._graph, self._names, self._embed = graph, names, embed
-        self.rows, self.concepts = rows, np.flatnonzero(rows >= 0).astype(np.int32)
+        self._rows, self.concepts = rows, np.flatnonzero(rows >= 0).astype(np.int32)
         entry = graph.cache / f"{graph.fingerprint}-mixed-{LAYOUT}.npz"
         if file := cached(entry):
             with np.load(file) as saved:
@@ -58,11 +58,13 @@ class MixedVectors:
 
     def of(self, ends: Sequence[End], glosses: Sequence[str | None]) -> Vectors:
         """(ends, width), of unit length. A gloss is read only for an end that is not in the table."""
-        rows = np.array([self.rows[end.forms[0]] if end.forms else -1 for end in ends], np.int32)
+        rows = np.array([self._rows[end.forms[0]] if end.forms else -1 for end in ends], np.int32)
         vectors = self.table[rows]
         if missing := np.flatnonzero(rows < 0).tolist():
             space = self._space
-            context = self._neighbours([ends[at].forms for at in missing]) + self._words([glosses[at] for at in missing])
+            context = self._neighbours([ends[at].forms for at in missing]) + self._words(
+                [glosses[at] for at in missing]
+            )
             used = np.unique(context.indices)
             own = unit(self._embed([ends[at].name for at in missing]) - space.name_mean)
             mixed = unit(own + unit(context[:, used] @ unit(self._names[used] - space.name_mean)))
@@ -95,7 +97,7 @@ class MixedVectors:
         forms, places = edges_of(index, np.array([form for forms in families for form in forms], np.int32))
         others = index.neighbours[places]
         weights = (index.offsets[others + 1] - index.offsets[others]) ** -HUB_DAMPING
-        return self._matrix(owners[forms], self.rows[others], weights, len(families))
+        return self._matrix(owners[forms], self._rows[others], weights, len(families))
 
     def _words(self, glosses: Sequence[str | None]) -> csr_array:
         """(glosses, concepts): what each word counts for."""
@@ -103,7 +105,7 @@ class MixedVectors:
         @cache
         def weighed(word: str) -> tuple[int, float]:
             match = self._graph.lookup.match(word)
-            row = next((self.rows[form] for form in match.forms if self.rows[form] >= 0), -1) if match else -1
+            row = next((self._rows[form] for form in match.forms if self._rows[form] >= 0), -1) if match else -1
             return row, GLOSS_WEIGHT / (1 + 10 ** (frequency(word) - COMMON_WORD))
 
         found = [(at, *weighed(word)) for at, gloss in enumerate(glosses) for word in words_of(gloss)]

@@ -4,12 +4,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from heapq import nlargest
 from itertools import islice
-from math import log
 from typing import TYPE_CHECKING, NamedTuple
 
-from conceptpath.base.logistic import chance
-from conceptpath.engine.borrowing import FITTED, Borrowed, Borrower
-from conceptpath.engine.inquiries import End, Claim
+from conceptpath.engine.borrowing import Borrowed, Borrower
+from conceptpath.engine.inquiries import Claim, End
 from conceptpath.graph import relations
 from conceptpath.graph.candidates import Hop
 from conceptpath.graph.stereotypes import ABOUT_WORDS, is_generalisation
@@ -28,7 +26,7 @@ VACUOUS = frozenset(
     | {"physical object", "something", "somewhere", "stuff", "thing", "this", "universe", "use", "word", "world"}
 )
 # By these, a part of the head's own name only says it again: `winning a raffle Causes winning`.
-OF_EVENTS = frozenset({"Causes", "HasFirstSubevent", "HasLastSubevent", "HasSubevent", "MotivatedByGoal"})
+ECHOING = frozenset({"Causes", "HasFirstSubevent", "HasLastSubevent", "HasProperty", "HasSubevent", "MotivatedByGoal"})
 # Names this alike say the same: `keeping papers together`, `holding papers together`.
 SAME = 0.88
 
@@ -61,12 +59,7 @@ class Prediction:
         asked = [(each.head, each.hop[:2], each.tail) for each in self.recorded]
         asked += [(self.head.name, step, tail.name) for step, tail in borrowed]
         found = pipeline.check([Claim((End(head, ()), End(tail, ())), (step,)) for head, step, tail in asked])
-        judged = [Judged(head, each.paths[0].hops[0], tail) for (head, _, tail), each in zip(asked, found, strict=True)]
-        for at, (_, tail) in enumerate(borrowed, len(self.recorded)):
-            hop = judged[at].hop
-            probability = chance(FITTED["truth"], truth_features(hop.probability, tail))
-            judged[at] = judged[at]._replace(hop=hop._replace(probability=probability))
-        return judged
+        return [Judged(head, each.paths[0].hops[0], tail) for (head, _, tail), each in zip(asked, found, strict=True)]
 
     def finalists(self, pipeline: "Pipeline") -> list[tuple[Step, Borrowed]]:
         if not self.steps:
@@ -79,11 +72,11 @@ class Prediction:
             telling = islice((tail for tail in offered if self._tells(step, tail.name)), 2 * self.each)
             known = [each.tail for each in self.recorded if each.hop[:2] == step]
             found += [(step, tail) for tail in _distinct(pipeline, known, telling)[: self.each]]
-        return nlargest(self.most, found, key=lambda each: chance(FITTED["truth"], truth_features(0.5, each[1])))
+        return nlargest(self.most, found, key=lambda each: each[1].promise)
 
     def _tells(self, step: Step, tail: str) -> bool:
         head = self.head.name
-        repeats = step[0] in OF_EVENTS and set(lemma(tail).split()) <= set(lemma(head).split())
+        repeats = step[0] in ECHOING and set(lemma(tail).split()) <= set(lemma(head).split())
         return not (repeats or is_vacuous(tail) or is_generalisation(head, relations.written(*step), tail))
 
 
@@ -94,11 +87,6 @@ def is_predictable(relation: str) -> bool:
 
 def is_vacuous(tail: str) -> bool:
     return lemma(tail) in VACUOUS
-
-
-def truth_features(judged: float, tail: Borrowed) -> list[float]:
-    judged = min(max(judged, 1e-4), 1 - 1e-4)
-    return [1, log(judged / (1 - judged)), log(tail.share), tail.kinship]
 
 
 def _distinct(pipeline: "Pipeline", known: Sequence[str], tails: Iterable[Borrowed]) -> list[Borrowed]:

@@ -23,6 +23,8 @@ from conceptpath.graph.graph import Graph
 SPARE = 6
 # With no relation, it reads only the most promising of all that were borrowed.
 BORROWED_FOR_ALL = 30
+# These suit few heads, and the judge passes too much by them. They are predicted only when asked for.
+NARROW = frozenset({"CreatedBy", "Entails", "InstanceOf", "LocatedNear", "MannerOf"})
 # Enough for the longest list, once what is vacuous or unfair is left out.
 MOST_EDGES = 200
 
@@ -43,7 +45,9 @@ class TailAnswers:
         if not head.is_real:
             raise unknown(graph, self._term)
         self._recorded = tuple(tail for step in steps for tail in islice(on_record(graph, head, step), each))
-        self._predicted = tuple(step for step in steps if is_predictable(step[0]))
+        self._predicted = tuple(
+            step for step in steps if is_predictable(step[0]) and (relation or step[0] not in NARROW)
+        )
         self.pending: list[Future[list[Judged]]] = []
         if isinstance(queue, ModelQueue):
             # The judge has not learnt the other relations, so their edges keep the graph's own probabilities.
