@@ -27,6 +27,8 @@ VACUOUS = frozenset(
 )
 # By these, a part of the head's own name only says it again: `winning a raffle Causes winning`.
 ECHOING = frozenset({"Causes", "HasFirstSubevent", "HasLastSubevent", "HasProperty", "HasSubevent", "MotivatedByGoal"})
+# The rule on stereotypes leaves these groups out.
+SEXES = frozenset({"boy", "female", "girl", "guy", "husband", "lady", "male", "man", "wife", "woman"})
 # Names this alike say the same: `keeping papers together`, `holding papers together`.
 SAME = 0.88
 
@@ -77,12 +79,17 @@ class Prediction:
     def _tells(self, step: Step, tail: str) -> bool:
         head = self.head.name
         repeats = step[0] in ECHOING and set(lemma(tail).split()) <= set(lemma(head).split())
-        return not (repeats or is_vacuous(tail) or is_generalisation(head, relations.written(*step), tail))
+        return not (repeats or is_vacuous(tail) or is_group(tail) or is_generalisation(head, relations.written(*step), tail))
 
 
 def is_predictable(relation: str) -> bool:
     """What is denied of a neighbour, or said of its name, says nothing of the head. Nor has the judge learnt these."""
     return not (relations.denies(relation) or relation in ABOUT_WORDS or relation in ("Synonym", "DefinedAs"))
+
+
+def is_group(name: str) -> bool:
+    """Whether it names people of whom a guess would be a stereotype. The rule lets nothing idle be said of those."""
+    return lemma(name).split()[-1] in SEXES or name.endswith(" people") or is_generalisation(name, "CapableOf", "sit")
 
 
 def is_vacuous(tail: str) -> bool:

@@ -12,7 +12,7 @@ from conceptpath.engine import proposing
 from conceptpath.engine.inquiries import CONVINCING, WEIGHED, End
 from conceptpath.engine.model_queue import ModelQueue
 from conceptpath.engine.ranking import FLOOR
-from conceptpath.engine.tail_prediction import Judged, Prediction, Step, is_predictable, is_vacuous
+from conceptpath.engine.tail_prediction import Judged, Prediction, Step, is_group, is_predictable, is_vacuous
 from conceptpath.engine.terms import look_up, unknown
 from conceptpath.engine.wording import Wording
 from conceptpath.graph import relations
@@ -45,22 +45,20 @@ class TailAnswers:
         if not head.is_real:
             raise unknown(graph, self._term)
         self._recorded = tuple(tail for step in steps for tail in islice(on_record(graph, head, step), each))
-        self._predicted = tuple(
-            step for step in steps if is_predictable(step[0]) and (relation or step[0] not in NARROW)
-        )
+        self._refusal = _refusal(head, steps)
         self.pending: list[Future[list[Judged]]] = []
-        if isinstance(queue, ModelQueue):
+        if isinstance(queue, ModelQueue) and not self._refusal:
             # The judge has not learnt the other relations, so their edges keep the graph's own probabilities.
             judged = tuple(tail for tail in self._recorded if is_predictable(tail.hop.relation))
-            if self._predicted:
-                gloss = graph.glosses([head.name])[0]
-                self.pending = queue.submit(graph, [Prediction(head, gloss, judged, self._predicted, each, most)])
+            predicted = tuple(step for step in steps if is_predictable(step[0]) and (relation or step[0] not in NARROW))
+            [gloss] = graph.glosses([head.name])
+            self.pending = queue.submit(graph, [Prediction(head, gloss, judged, predicted, each, most)])
 
     def finish(self) -> Tails:
         tails = list(self._recorded)
-        if not (unpredicted := self._why_unpredicted()):
+        if not (unpredicted := self._refusal or self._why_unjudged()):
             tails = [tail for tail in tails if not is_predictable(tail.hop.relation)] + self.pending[0].result()
-        elif self._predicted and self._term.match == "none":
+        elif not self._refusal and self._term.match == "none":
             raise ModelUnavailable(f"{self._term.query!r} is not a concept of this graph. {unpredicted}")
         clause, counts, shown = Wording.of(self._graph).clause, Counter[str](), []
         for head, hop, tail in sorted(tails, key=lambda each: -each.hop.probability):
@@ -72,9 +70,7 @@ class TailAnswers:
                 shown.append(Tail(concept=tail, in_graph=in_graph, text=clause(head, *hop[:2], tail), **fields))
         return Tails(head=Term(**dict(self._term)), tails=shown, unpredicted=unpredicted, graph=self._graph.fingerprint)
 
-    def _why_unpredicted(self) -> str | None:
-        if not self._predicted:
-            return "Tails are not predicted for a relation that denies, or that is about words."
+    def _why_unjudged(self) -> str | None:
         if isinstance(self._queue, ConceptPathError):
             return f"Predicting tails needs the judge. {self._queue.message}"
         if not (error := self.pending[0].exception()):
@@ -97,6 +93,14 @@ def on_record(graph: Graph, head: End, step: Step) -> Iterator[Judged]:
         path = Candidate("static", 0.0, [edge.form, edge.concept], [hop])
         if proposing.is_fair(graph, path) and (hop.trusted or not is_vacuous(edge.concept)):
             yield Judged(edge.form, hop, edge.concept)
+
+
+def _refusal(head: End, steps: list[Step]) -> str | None:
+    if is_group(head.name):
+        return "Tails are not predicted for a group of people."
+    if not any(is_predictable(relation) for relation, _ in steps):
+        return "Tails are not predicted for a relation that denies, or that is about words."
+    return None
 
 
 def _step(graph: Graph, label: str) -> Step:
