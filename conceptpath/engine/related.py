@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 PLACES = 3
 # Enough for the longest list, once repeats and generalisations are left out.
 SHORTLIST = 1000
+# Phrases that hold a given term. Without a bound, `river` gives nothing but `amazon river` and its like.
+MOST_ECHOES = 3
 
 
 @dataclass(frozen=True)
@@ -61,12 +63,18 @@ class _Nearest(VectorErrand):
         graph, mixed = pipeline.graph, pipeline.vectors.mixed
         cosines = mixed.table @ aim
         rows = np.argpartition(-cosines, min(SHORTLIST, len(cosines) - 1))[:SHORTLIST]
-        seen = {graph.word_of(term.end.name) for term in self.terms}
-        for row in rows[np.lexsort((rows, -cosines[rows]))].tolist():
-            name = graph.lookup.name(mixed.concepts[row])
-            if (word := graph.word_of(name)) not in seen or self.repeats:
+        in_order = rows[np.lexsort((rows, -cosines[rows]))].tolist()
+        found = ((graph.lookup.name(mixed.concepts[row]), float(cosines[row])) for row in in_order)
+        return found if self.repeats else self._varied(graph, found)
+
+    def _varied(self, graph: Graph, found: Iterator[tuple[str, float]]) -> Iterator[tuple[str, float]]:
+        seen, echoes = {graph.word_of(term.end.name) for term in self.terms}, 0
+        for name, cosine in found:
+            if (word := graph.word_of(name)) not in seen:
                 seen.add(word)
-                yield name, float(cosines[row])
+                echoes += (is_echo := any(f" {term.end.name} " in f" {name} " for term in self.terms))
+                if not is_echo or echoes <= MOST_ECHOES:
+                    yield name, cosine
 
     def _is_fair(self, name: str) -> bool:
         """The vectors' own associations with a group of people are not passed on."""

@@ -79,7 +79,9 @@ class Prediction:
     def _tells(self, step: Step, tail: str) -> bool:
         head = self.head.name
         repeats = step[0] in ECHOING and set(lemma(tail).split()) <= set(lemma(head).split())
-        return not (repeats or is_vacuous(tail) or is_group(tail) or is_generalisation(head, relations.written(*step), tail))
+        return not (
+            repeats or is_vacuous(tail) or is_group(tail) or is_generalisation(head, relations.written(*step), tail)
+        )
 
 
 def is_predictable(relation: str) -> bool:
