@@ -43,9 +43,9 @@ def test_words_outside_the_graph_are_placed_too(judged):
 
 
 def test_weights_steer_the_list(judged):
-    assert "bark" in names(judged.related({"dog": 5, "knife": 1}, limit=10))
+    assert "pet" in names(judged.related({"dog": 5, "knife": 1}, limit=10))
     assert "blade" in names(judged.related({"dog": 1, "knife": 5}, limit=10))
-    assert "bark" not in names(judged.related({"dog": -1}))
+    assert "pet" not in names(judged.related({"dog": -1}))
     assert judged.related({"dog": 1, "dogs": -1}) == judged.related({"dog": 0}) == []
 
 
@@ -73,11 +73,11 @@ def test_the_table_is_cached_and_made_again_if_damaged(judged):
         return ConceptVectors(pipeline.graph, pipeline.embed).mixed.table
 
     graph = judged.live.current()
-    made = on_pipeline(judged, graph, table)
+    made = on_pipeline(judged, graph, table, vectors_only=True)
     [file] = graph.cache.glob("*-mixed-*.npz")
-    assert np.array_equal(on_pipeline(judged, graph, table), made)
+    assert np.array_equal(on_pipeline(judged, graph, table, vectors_only=True), made)
     file.write_bytes(file.read_bytes()[:1000])
-    assert np.allclose(on_pipeline(judged, graph, table), made, atol=1e-4)
+    assert np.allclose(on_pipeline(judged, graph, table, vectors_only=True), made, atol=1e-4)
 
 
 def test_the_client_and_the_command_give_what_the_engine_does(judged, url):
