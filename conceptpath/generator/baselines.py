@@ -1,19 +1,21 @@
 """What the generator is measured against."""
 
-from collections.abc import Sequence
+from collections.abc import Generator, Sequence
+from typing import NamedTuple
 
 import torch
 from torch.nn import functional
 
 from conceptpath.generator.base_model import load_base
-from conceptpath.generator.decoding import Search
 from conceptpath.generator.inference import PathGenerator
 from conceptpath.generator.jobs import Route
-from conceptpath.generator.network import BEGIN, Forest
+from conceptpath.generator.network import Forest
 from conceptpath.generator.spelling import MAX_INTERMEDIATE_TOKENS
 from conceptpath.graph import relations
 from conceptpath.graph.walk_files import Walk
 from conceptpath.models.embedder import Embedder
+
+MAX_HOPS = 3
 
 
 @torch.no_grad()
@@ -50,18 +52,42 @@ def similarities(model_name: str, *groups: Sequence[Walk]) -> list[list[float]]:
     return [[float(vectors[head] @ vectors[tail]) for head, _, tail in pairs] for pairs in groups]
 
 
-def unconstrained(generator: PathGenerator, forest: Forest, head: str, tail: str, max_hops: int) -> Search[Route]:
-    """Greedy decoding with no rules and no ranking. The route lacks its tail if the model never says "linked"."""
-    spelling = generator.spelling
-    node, route = forest.add(BEGIN, spelling.opening(head, tail)), [head]
-    [reading] = yield [node]
-    while reading.linked <= 0:
-        if len(route) // 2 == max_hops - 1 or not generator.vocabulary:
-            return tuple(route)
-        label, tokens = int(reading.onward.argmax()), list[int]()
-        [reading] = yield [node := forest.add(node, [spelling.relation(label)])]
-        while not tokens or (reading.ends <= 0 and len(tokens) < MAX_INTERMEDIATE_TOKENS):
-            tokens.append(generator.vocabulary[reading.words.argmax()])
-            [reading] = yield [node := forest.add(node, tokens[-1:])]
-        route += [spelling.labels[label], spelling.name(tokens)]
-    return (*route, spelling.labels[reading.arrival.argmax()], tail)
+class _Choices(NamedTuple):
+    """The model's likeliest answers at one token."""
+
+    ends: int
+    linked: int
+    arrival: int
+    onward: int
+    word: int
+
+
+def unconstrained(generator: PathGenerator, pairs: Sequence[tuple[str, str]], forest: Forest) -> list[Route]:
+    """Greedy decoding with no rules and no ranking. A route lacks its tail if the model never says "linked"."""
+    spelling, routes = generator.spelling, [[head] for head, _ in pairs]
+
+    def write(route: list[str], tokens: list[int], tail: str) -> Generator[list[int], _Choices]:
+        chosen = yield tokens
+        while not chosen.linked:
+            if len(route) // 2 == MAX_HOPS - 1 or not generator.vocabulary:
+                return
+            label, concept = chosen.onward, list[int]()
+            chosen = yield (tokens := [*tokens, spelling.relation(label)])
+            while not concept or (not chosen.ends and len(concept) < MAX_INTERMEDIATE_TOKENS):
+                concept.append(generator.vocabulary[chosen.word])
+                chosen = yield (tokens := [*tokens, concept[-1]])
+            route += [spelling.labels[label], spelling.name(concept)]
+        route += [spelling.labels[chosen.arrival], tail]
+
+    writers = map(write, routes, spelling.openings(pairs), (tail for _, tail in pairs))
+    written = {writer: next(writer) for writer in writers}
+    while written:
+        nodes = forest.tensor([trail[-1] for trail in forest.add(list(written.values()))])
+        said, words = forest.read(nodes), functional.pad(forest.words(nodes), (0, 1), value=-torch.inf)
+        choices = said.ends > 0, said.linked > 0, said.arrival.argmax(1), said.onward.argmax(1), words.argmax(1)
+        for writer, chosen in zip(list(written), torch.stack(choices, 1).tolist(), strict=True):
+            try:
+                written[writer] = writer.send(_Choices(*chosen))
+            except StopIteration:
+                del written[writer]
+    return list(map(tuple, routes))

@@ -4,17 +4,15 @@ import random
 from collections.abc import Iterable, Sequence
 from itertools import chain, pairwise
 from math import exp, log1p
-from typing import TYPE_CHECKING
+from typing import Any, NamedTuple
 
+from numpy.typing import NDArray
 from pydantic import BaseModel
 
 from conceptpath.base.logistic import fit_logistic
 from conceptpath.generator.spelling import reverse
 from conceptpath.graph.holdout import swap_tails
 from conceptpath.graph.walk_files import Walk
-
-if TYPE_CHECKING:
-    from conceptpath.generator.network import Reading
 
 # With no held-out pairs, the model's own `linked` is taken at its word.
 UNFITTED = (0.0, 1.0, 0.0, 0.0)
@@ -24,8 +22,17 @@ def log_sigmoid(logit: float) -> float:
     return min(logit, 0) - log1p(exp(-abs(logit)))
 
 
-def _features(reading: "Reading") -> tuple[float, ...]:
-    return 1.0, reading.linked, reading.near, float(reading.arrival.max())
+class Reading(NamedTuple):
+    """What the model says of a pair: two logits, then log-probabilities by label. See `Targets`."""
+
+    linked: float
+    near: float
+    arrival: NDArray[Any]
+    onward: NDArray[Any]
+
+    @property
+    def features(self) -> tuple[float, float, float]:
+        return self.linked, self.near, float(self.arrival.max())
 
 
 class Calibration(BaseModel):
@@ -33,13 +40,15 @@ class Calibration(BaseModel):
     """How many true pairs it was fitted on."""
     coefficients: Sequence[float] = UNFITTED
 
-    def confidence(self, reading: "Reading") -> float:
-        return exp(log_sigmoid(sum(c * x for c, x in zip(self.coefficients, _features(reading), strict=True))))
+    def confidence(self, linked: float, near: float, likeliest: float) -> float:
+        """From a reading's `features`."""
+        bias, of_linked, of_near, of_likeliest = self.coefficients
+        return exp(log_sigmoid(bias + of_linked * linked + of_near * near + of_likeliest * likeliest))
 
 
-def calibrate(true: Sequence["Reading"], false: Sequence["Reading"], before: Calibration) -> Calibration:
+def calibrate(true: Sequence[Reading], false: Sequence[Reading], before: Calibration) -> Calibration:
     """`before` is that of the generator that training went on from. A few pairs hardly move a fit on many."""
-    features = [_features(reading) for reading in (*true, *false)]
+    features = [(1.0, *reading.features) for reading in (*true, *false)]
     truths = [1] * len(true) + [0] * len(false)
     firmness = 5 + max(before.pairs - len(true), 0) / 20
     coefficients = fit_logistic(features, truths, before.coefficients, firmness)

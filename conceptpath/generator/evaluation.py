@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import partial
 from statistics import fmean
 
 import numpy as np
@@ -11,7 +12,6 @@ from conceptpath.base.errors import InvalidRequest
 from conceptpath.base.logistic import area_under_curve
 from conceptpath.generator import baselines
 from conceptpath.generator.calibration import true_and_false_pairs
-from conceptpath.generator.decoding import run_together
 from conceptpath.generator.inference import PathGenerator
 from conceptpath.generator.jobs import Job, Route
 from conceptpath.graph import relations
@@ -72,18 +72,14 @@ def evaluate(
     ranked = [
         outcome.paths[0].route if outcome.paths else (pair[0],) for pair, outcome in zip(true, outcomes, strict=True)
     ]
-    greedy = generator.in_batches(
-        lambda pairs, forest: run_together(
-            forest, [baselines.unconstrained(generator, forest, h, t, 3) for h, _, t in pairs]
-        ),
-        true,
-    )
+    ends = [(head, tail) for head, _, tail in true]
+    greedy = generator.in_batches(partial(baselines.unconstrained, generator), ends)
     return Evaluation(
         pairs=len(true),
         engine=generator.description.engine,
         accuracy=accuracy_of(named, true),
         network_accuracy=accuracy_of(named_alone, true),
-        roles_accuracy=accuracy_of([generator.roles.likeliest(head, tail) for head, _, tail in true], true),
+        roles_accuracy=accuracy_of(generator.roles.likeliest(ends), true),
         most_frequent_accuracy=accuracy_of([max(priors, key=priors.__getitem__)] * len(true), true),
         untuned_pairs=len(few),
         untuned_accuracy=accuracy_of(untuned, few) if untuned else None,
@@ -105,7 +101,7 @@ def confidences_and_labels(
     """For each pair, the chance that it belongs together, and the likeliest single hop."""
     readings = generator.read_pairs([(head, tail) for head, _, tail in pairs], sharpened)
     labels = [generator.spelling.labels[reading.arrival.argmax()] for reading in readings]
-    return list(map(generator.record.calibration.confidence, readings)), labels
+    return [generator.record.calibration.confidence(*reading.features) for reading in readings], labels
 
 
 def accuracy_of(named: Sequence[str], pairs: Sequence[Walk]) -> float:

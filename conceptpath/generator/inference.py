@@ -4,28 +4,32 @@ import random
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
+from itertools import accumulate
 from pathlib import Path
 
-import numpy as np
 import torch
+from torch.nn import functional
 
 from conceptpath.base.caches import cached, save_cached
 from conceptpath.base.errors import DeviceUnavailable
 from conceptpath.base.hashing import text_hash
-from conceptpath.generator.decoding import Decoder, PairSearch, run_together
-from conceptpath.generator.jobs import Description, Job, Outcome, Route
-from conceptpath.generator.lexicon import AnyConcept, KnownConcepts
+from conceptpath.generator.calibration import Reading
+from conceptpath.generator.decoding import BeamSearch, Decoder
+from conceptpath.generator.jobs import Description, Job, Outcome
+from conceptpath.generator.lexicon import TRIE_LAYOUT, AnyConcept, KnownConcepts, Pieces
 from conceptpath.generator.model import Additions
-from conceptpath.generator.network import BEGIN, Forest, Network, Reading, quantised
-from conceptpath.generator.roles import Roles
+from conceptpath.generator.network import Forest, Network, quantised
+from conceptpath.generator.roles import Roles, sharpen
 from conceptpath.generator.saved import GENERATOR, GeneratorRecord
 from conceptpath.generator.spelling import Spelling
 from conceptpath.generator.weights import LAYOUT, Weights
 from conceptpath.models.devices import choose_device, has_bfloat16
 
 PRECISIONS = ("auto", "float32", "bfloat16", "int8")
-# Paths decoded at once. Each needs about this many tokens of cache.
-CPU_BATCH, GPU_BATCH, TOKENS_PER_PATH = 128, 2048, 14
+# Paths decoded at once, and about how many tokens of cache a pair needs, and each of its paths.
+CPU_BATCH, GPU_BATCH, TOKENS_PER_PAIR, TOKENS_PER_PATH = 128, 16384, 6, 8
+# The share of a GPU's memory that a batch's cache may take. The search needs about as much again.
+GPU_SHARE = 0.1
 # Read at start-up, so that the generator's own thread count can be set aside.
 CORES = torch.get_num_threads()
 
@@ -47,13 +51,14 @@ class PathGenerator:
             raise DeviceUnavailable(f"The precision is one of {', '.join(PRECISIONS)}, and int8 needs a CPU.")
         self.record, self._cache = record, cache
         self.vocabulary: list[int] = tensors["additions.vocabulary"].tolist()
-        self.roles = Roles(tensors, record.labels)
+        self.roles = Roles(tensors, record.labels, where)
         additions = Additions(len(tensors["additions.center"]), len(record.labels), tensors["additions.vocabulary"])
         additions.load_state_dict({name: tensors[f"additions.{name}"] for name in additions.state_dict()})
         weights = self._int8_weights(tensors, additions) if precision == "int8" else self._tuned_weights(tensors)
         self.spelling = Spelling(weights.tokenizer, weights.shape.words, record.labels)
         self.network = Network(weights, additions, where, torch.bfloat16 if precision == "bfloat16" else torch.float32)
-        self._batch = CPU_BATCH if where.type == "cpu" else GPU_BATCH
+        self._decoder = Decoder.of(self.spelling, self.roles, record.calibration, where)
+        self._batch = CPU_BATCH if where.type == "cpu" else self._gpu_batch()
         self._workers = min(CORES, 8) if precision == "int8" else 1
         self._pool = ThreadPoolExecutor(
             self._workers, initializer=torch.set_num_threads, initargs=(max(CORES // self._workers, 1),)
@@ -76,8 +81,9 @@ class PathGenerator:
     def know(self, concepts: Sequence[str]) -> None:
         """Set the concepts that paths may pass through."""
         names = text_hash("\n".join(concepts))
-        entry = self._cache / f"{self.record.digest}-{names:016x}-{LAYOUT}.npy" if self._cache and concepts else None
-        self._known = KnownConcepts(concepts, self.spelling, self.vocabulary, entry)
+        stem = f"{self.record.digest}-{names:016x}-trie{TRIE_LAYOUT}"
+        entry = self._cache / f"{stem}.npy" if self._cache and concepts else None
+        self._known = KnownConcepts(concepts, self.spelling, self.vocabulary, entry, self.network.device)
 
     def run(self, jobs: Sequence[Job]) -> list[Outcome]:
         return self.in_batches(self._run, jobs, max((job.limit + len(job.given) for job in jobs), default=1))
@@ -86,12 +92,17 @@ class PathGenerator:
         """What the model says of each head and tail before it has written anything."""
 
         def read(batch: Sequence[tuple[str, str]], forest: Forest) -> list[Reading]:
-            nodes = [forest.add(BEGIN, self.spelling.opening(*pair)) for pair in batch]
-            forest.run()
-            return [reading._replace(words=np.empty(0)) for reading in forest.read(nodes)]
+            said = forest.read(forest.tensor([trail[-1] for trail in forest.add(self.spelling.openings(batch))]))
+            said = sharpen(said, *self.roles.of_pairs(batch)) if sharpened else sharpen(said)
+            choices = said.arrival.cpu().numpy(), said.onward.cpu().numpy()
+            return list(map(Reading, said.linked.tolist(), said.near.tolist(), *choices))
 
-        readings = self.in_batches(read, pairs)
-        return [self.roles.sharpen(r, *pair) if sharpened else r for r, pair in zip(readings, pairs, strict=True)]
+        return self.in_batches(read, pairs)
+
+    def _gpu_batch(self) -> int:
+        assert self.network.begin is not None
+        room = GPU_SHARE * torch.cuda.get_device_properties(self.network.device).total_memory
+        return min(int(room / self.network.begin.nbytes / (TOKENS_PER_PAIR + TOKENS_PER_PATH)), GPU_BATCH)
 
     def _tuned_weights(self, tensors: dict[str, torch.Tensor]) -> Weights:
         from conceptpath.generator.base_model import tuned_weights
@@ -121,37 +132,47 @@ class PathGenerator:
         return [[*spelling.prompt(concept()), *concept(), spelling.relation(label), *concept()] for label in labels]
 
     @cached_property
-    def _anything(self) -> AnyConcept:
-        return AnyConcept(self.spelling, self.vocabulary)
+    def _pieces(self) -> Pieces:
+        return Pieces.of(self.spelling, self.vocabulary, self.network.device)
 
     def in_batches[Item, Result](
         self, work: Callable[[Sequence[Item], Forest], list[Result]], items: Sequence[Item], paths_each: int = 1
     ) -> list[Result]:
         if not items:
             return []
-        rounds = -(-len(items) * paths_each // (self._batch * self._workers))
+        rounds = -(-len(items) * max(paths_each, 1) // (self._batch * self._workers))
         size = -(-len(items) // (rounds * self._workers))
+        capacity = 32 + size * (TOKENS_PER_PAIR + paths_each * TOKENS_PER_PATH)
 
+        @torch.inference_mode()
         def work_on(start: int) -> list[Result]:
-            return work(items[start : start + size], Forest(self.network, 32 + size * paths_each * TOKENS_PER_PATH))
+            return work(items[start : start + size], Forest(self.network, capacity))
 
         return [result for batch in self._pool.map(work_on, range(0, len(items), size)) for result in batch]
 
     def _run(self, jobs: Sequence[Job], forest: Forest) -> list[Outcome]:
-        searches = []
-        for job in jobs:
-            lexicon = self._anything if job.new_concepts else self._known
-            decoder = Decoder(self.spelling, self.vocabulary, lexicon, self.roles, self.record.calibration)
-            searches.append(PairSearch(job, forest, decoder).run())
-        outcomes = run_together(forest, searches)
-        # Decoding has computed most of these tokens already.
-        wanted: list[tuple[Outcome, Route, int, int]] = []
-        for job, outcome in zip(jobs, outcomes, strict=True):
-            for route in (*job.given, *(path.route for path in outcome.paths)) if job.vectors else ():
-                tokens, length = self.spelling.whole(route)
-                wanted.append((outcome, route, forest.add(BEGIN, tokens), length))
-        forest.run()
-        for outcome, route, node, length in wanted:
-            mean = forest.states[list(forest.paths[node][-length:])].mean(0)  # (length, width) -> (width,)
-            outcome.vectors[route] = mean.cpu().numpy().astype("<f2").tobytes()
+        found: dict[int, Outcome] = {}
+        for new_concepts in (False, True):
+            if places := [at for at, job in enumerate(jobs) if job.limit and job.new_concepts == new_concepts]:
+                lexicon = AnyConcept(self.spelling, self._pieces) if new_concepts else self._known
+                search = BeamSearch([jobs[at] for at in places], forest, self._decoder, lexicon)
+                found.update(zip(places, search.run(), strict=True))
+        outcomes = [found.get(at) or Outcome([], False, {}) for at in range(len(jobs))]
+        self._add_vectors(jobs, outcomes, forest)
         return outcomes
+
+    def _add_vectors(self, jobs: Sequence[Job], outcomes: Sequence[Outcome], forest: Forest) -> None:
+        wanted = [
+            (outcome, route)
+            for job, outcome in zip(jobs, outcomes, strict=True)
+            if job.vectors
+            for route in (*job.given, *(path.route for path in outcome.paths))
+        ]
+        if not wanted:
+            return
+        sequences, lengths = zip(*(self.spelling.whole(route) for _, route in wanted), strict=True)
+        nodes = [node for trail, n in zip(forest.add(sequences), lengths, strict=True) for node in trail[-n:]]
+        starts = forest.tensor([0, *accumulate(lengths[:-1])])
+        means = functional.embedding_bag(forest.tensor(nodes), forest.states, starts, mode="mean")  # (routes, width)
+        for (outcome, route), mean in zip(wanted, means.cpu().numpy().astype("<f2"), strict=True):
+            outcome.vectors[route] = mean.tobytes()

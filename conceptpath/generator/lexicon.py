@@ -1,83 +1,164 @@
 """The concepts that the decoder may write between head and tail, as a trie of their tokens."""
 
 from collections.abc import Sequence
-from functools import lru_cache
 from io import BytesIO
+from itertools import groupby
+from os.path import commonprefix
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, Self
 
 import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
 
 from conceptpath.base.caches import cached, save_cached
+from conceptpath.generator.network import NOTHING
+from conceptpath.generator.roles import key_of
 from conceptpath.generator.spelling import MAX_INTERMEDIATE_TOKENS, Spelling
-from conceptpath.graph.assertions import Ints
+from conceptpath.graph.terms import lemma
 
-END = -1
-Prefix = tuple[int, ...]
-"""The first tokens of a concept, as places in the generator's vocabulary."""
-
-
-class Branching(NamedTuple):
-    name: str | None
-    """The concept that the prefix spells, if it may end here."""
-    words: Ints
-    """What may follow."""
+# Change this with the columns, or with `lemma`, so that cached tries are made again.
+TRIE_LAYOUT = 1
+# A twig is a node of the trie, as a row of these columns.
+CONCEPT = 0
+"""The place in `names` of the concept that ends here, or NOTHING."""
+KEY, LEMMA = 1, 2
+"""The keys of that concept and of its lemma, or NOTHING."""
+FORK, FORKS = 3, 4
+"""Where the lexicon finds what may follow, and how many words may."""
+WORD = 5
+"""The place in the generator's vocabulary of the first token that leads here."""
+TOKENS = slice(6, 6 + MAX_INTERMEDIATE_TOKENS)
+"""All that lead here from the twig before, padded with NOTHING."""
+COLUMNS = TOKENS.stop
 
 
 class Lexicon(Protocol):
-    def after(self, prefix: Prefix) -> Branching: ...
+    @property
+    def names(self) -> Sequence[str]: ...
+
+    def likeliest(self, twigs: Tensor | None, words: Tensor, count: int) -> tuple[Tensor, Tensor]:
+        """Up to `count` ways to go on from each twig, or to start a concept, given the log-probabilities of `words`.
+
+        Gives theirs, falling, and the twigs that they lead to: (rows, ways) and (rows, ways, COLUMNS). A row with
+        fewer ways than others ends in minus infinity.
+        """
+
+
+def lemma_key(name: str) -> int:
+    return key_of(lemma(name))
+
+
+def _twig(number: int, name: str | None, fork: int, forks: int, word: int, tokens: Sequence[int]) -> list[int]:
+    ending = (number, key_of(name), lemma_key(name)) if name else (NOTHING,) * 3
+    return [*ending, fork, forks, word, *tokens, *[NOTHING] * (MAX_INTERMEDIATE_TOKENS - len(tokens))]
 
 
 class KnownConcepts:
-    def __init__(self, names: Sequence[str], spelling: Spelling, vocabulary: Sequence[int], entry: Path | None) -> None:
+    def __init__(
+        self,
+        names: Sequence[str],
+        spelling: Spelling,
+        vocabulary: Sequence[int],
+        entry: Path | None,
+        device: torch.device,
+    ) -> None:
         """`entry` is where the trie is cached."""
         if entry and (file := cached(entry)):
             table = np.load(file)
         else:
-            table = _sorted_words(names, spelling, vocabulary)
+            table = _trie(names, spelling, vocabulary)
             if entry:
                 np.save(saved := BytesIO(), table)
                 save_cached(entry, lambda path: path.write_bytes(saved.getbuffer()))
-        self._names, self._numbers, self._columns = names, table[-1], table[:-1]
-        self._after = lru_cache(1 << 16)(self._find)
+        self.names, self._table = names, torch.as_tensor(table, device=device)
+        self._words = self._table[:, WORD].long()
+        self._starts = self._words[1 : 1 + table[0, FORKS]]
 
-    def after(self, prefix: Prefix) -> Branching:
-        return self._after(prefix)
+    def likeliest(self, twigs: Tensor | None, words: Tensor, count: int) -> tuple[Tensor, Tensor]:
+        if twigs is None:
+            chances, first = words.index_select(1, self._starts), torch.ones_like(self._words[:1])
+        else:
+            ways = torch.arange(int(twigs[:, FORKS].max()), device=words.device)
+            first, closed = twigs[:, FORK, None], ways >= twigs[:, FORKS, None]
+            chances = words.gather(1, self._words[(first + ways).masked_fill_(closed, 0)])
+            chances.masked_fill_(closed, -torch.inf)
+        chances, places = chances.topk(min(count, chances.shape[1]))
+        return chances, self._table[(first + places).clamp_(max=len(self._table) - 1)].long()
 
-    def _find(self, prefix: Prefix) -> Branching:
-        first, last = 0, len(self._numbers)
-        for column, word in zip(self._columns, prefix, strict=False):
-            first, last = first + np.searchsorted(column[first:last], (word, word + 1))
-        words = np.unique(self._columns[len(prefix), first:last])
-        if len(words) and words[0] == END:
-            return Branching(self._names[self._numbers[first]], words[1:])
-        return Branching(None, words)
 
+def _trie(names: Sequence[str], spelling: Spelling, vocabulary: Sequence[int]) -> NDArray[np.int32]:
+    """The root, and then the twigs breadth first, so that those after any one lie together.
 
-def _sorted_words(names: Sequence[str], spelling: Spelling, vocabulary: Sequence[int]) -> Ints:
-    """A column per concept, in order of its words: those, padded with END, and then its place in `names`."""
+    Tokens that have no alternative share a twig, so they are fed in one pass.
+    """
     places = {token: place for place, token in enumerate(vocabulary)}
     # Only what the generator has learnt to write: its logits for any other token mean nothing.
-    rows = [
-        [*map(places.__getitem__, tokens), *[END] * (MAX_INTERMEDIATE_TOKENS + 1 - len(tokens)), number]
-        for number, tokens in enumerate(spelling.concepts(names))
+    numbers = {
+        tuple(tokens): number
+        for start in range(0, len(names), 4096)
+        for number, tokens in enumerate(spelling.concepts(names[start : start + 4096]), start)
         if len(tokens) <= MAX_INTERMEDIATE_TOKENS and all(map(places.__contains__, tokens))
-    ]
-    table = np.array(rows, np.int64).reshape(-1, MAX_INTERMEDIATE_TOKENS + 2).T
-    return np.ascontiguousarray(table[:, np.lexsort(table[::-1])])
+    }
+    # A trie has fewer forks than ends.
+    table = np.empty((2 * len(numbers) + 1, COLUMNS), np.int32)
+    queue: list[tuple[Sequence[int], int, list[tuple[int, ...]]]] = [((), 0, sorted(numbers))]
+    for at, (prefix, fed, spellings) in enumerate(queue):
+        number, fork, depth = numbers.get(tuple(prefix), NOTHING), len(queue), len(prefix)
+        for _, alike in groupby(spellings[number != NOTHING :], key=lambda tokens: tokens[depth]):  # noqa: B023
+            group = list(alike)
+            queue.append((commonprefix([group[0], group[-1]]), depth, group))
+        name, word = None if number == NOTHING else names[number], places[prefix[fed]] if prefix else 0
+        table[at] = _twig(number, name, fork, len(queue) - fork, word, prefix[fed:])
+    return table[: len(queue)].copy()
+
+
+class Pieces(NamedTuple):
+    """The generator's vocabulary, and which of it may start a concept, or go on with one."""
+
+    vocabulary: Sequence[int]
+    starts: Tensor
+    whole: Tensor
+
+    @classmethod
+    def of(cls, spelling: Spelling, vocabulary: Sequence[int], device: torch.device) -> Self:
+        texts = spelling.tokenizer.decode_batch([[token] for token in vocabulary])
+        whole = [word for word, text in enumerate(texts) if "\ufffd" not in text and text != " "]
+        starts = [word for word in whole if texts[word].startswith(" ")]
+        return cls(vocabulary, *(torch.tensor(words, dtype=torch.int64, device=device) for words in (starts, whole)))
 
 
 class AnyConcept:
-    """Whatever the generator's vocabulary can spell."""
+    """Whatever the generator's vocabulary can spell, for one search.
 
-    def __init__(self, spelling: Spelling, vocabulary: Sequence[int]) -> None:
-        self._spelling, self._vocabulary = spelling, vocabulary
-        pieces = spelling.tokenizer.decode_batch([[token] for token in vocabulary])
-        self._whole = np.flatnonzero(["\ufffd" not in piece and piece != " " for piece in pieces])
-        self._starts = self._whole[np.array([pieces[word].startswith(" ") for word in self._whole], bool)]
+    No table could hold every lemma, so twigs are made as they are asked for, with one read from the device a step.
+    """
 
-    def after(self, prefix: Prefix) -> Branching:
-        if not prefix:
-            return Branching(None, self._starts)
-        name = self._spelling.name([self._vocabulary[word] for word in prefix])
-        return Branching(name, self._whole if len(prefix) < MAX_INTERMEDIATE_TOKENS else self._whole[:0])
+    def __init__(self, spelling: Spelling, pieces: Pieces) -> None:
+        self._spelling, self._pieces = spelling, pieces
+        self._numbers: dict[str, int] = {}
+        self._prefixes: list[tuple[int, ...]] = [()]
+        self._twigs: dict[tuple[int, int], list[int]] = {}
+
+    @property
+    def names(self) -> list[str]:
+        return list(self._numbers)
+
+    def likeliest(self, twigs: Tensor | None, words: Tensor, count: int) -> tuple[Tensor, Tensor]:
+        open_words = self._pieces.starts if twigs is None else self._pieces.whole
+        chances, places = words.index_select(1, open_words).topk(min(count, len(open_words)))
+        forks = [0] * len(words) if twigs is None else twigs[:, FORK].tolist()
+        ways = zip(forks, open_words[places].tolist(), strict=True)
+        made = np.array([self._after(fork, word) for fork, chosen in ways for word in chosen], np.int64)
+        return chances, torch.as_tensor(made, device=words.device).view(*places.shape, COLUMNS)
+
+    def _after(self, fork: int, word: int) -> list[int]:
+        if (fork, word) not in self._twigs:
+            prefix = (*self._prefixes[fork], self._pieces.vocabulary[word])
+            name = self._spelling.name(prefix)
+            number = self._numbers.setdefault(name, len(self._numbers))
+            forks = len(self._pieces.whole) if len(prefix) < MAX_INTERMEDIATE_TOKENS else 0
+            self._twigs[fork, word] = _twig(number, name, len(self._prefixes), forks, word, prefix[-1:])
+            self._prefixes.append(prefix)
+        return self._twigs[fork, word]

@@ -2,33 +2,21 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any, NamedTuple
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn import functional
 
-from conceptpath.generator.model import Additions
+from conceptpath.generator.model import Additions, Readings
 from conceptpath.generator.weights import ACTIVATIONS, Weights
 
 Linear = Callable[[Tensor], Tensor]
 MATRICES = ("attn.c_attn", "attn.c_proj", "mlp.c_fc", "mlp.c_proj")
 BEGIN = 0
 """The node of the <begin> token, which every sequence continues."""
-
-
-class Reading(NamedTuple):
-    """What the model says at one token: four logits, then log-probabilities. See `Targets`."""
-
-    ends: float
-    holds: float
-    linked: float
-    near: float
-    arrival: NDArray[Any]  # (labels,)
-    onward: NDArray[Any]  # (labels,)
-    words: NDArray[Any]  # (words,)
+NOTHING = -1
+"""What a row of tokens is padded with."""
 
 
 class Network:
@@ -37,10 +25,9 @@ class Network:
         self.words, self.positions = (weights.tensors[f"{name}.weight"].to(device) for name in ("wte", "wpe"))
         layers = [f"h.{number}" for number in range(len(self.shape.scalings))]
         # Only the matrices take the lower precision. Sums and norms stay in float32.
-        self.linears = {
-            name: self._linear(weights.part(name))
-            for name in (*(f"{layer}.{matrix}" for layer in layers for matrix in MATRICES), "words")
-        }
+        names = (f"{layer}.{matrix}" for layer in layers for matrix in MATRICES)
+        self.linears = {name: self._linear(weights.part(name)) for name in names}
+        self.linears["words"] = self._word_scorer(weights.part("words"))
         self.norms = {
             name: self._norm(weights.part(name))
             for name in (*(f"{layer}.ln_{number}" for layer in layers for number in (1, 2)), "ln_f")
@@ -48,9 +35,7 @@ class Network:
         # The first position's activations are enormous, so it is computed once, and never quantised.
         self.begin = weights.tensors.get("begin")
         if self.begin is None:
-            start = Forest(self, 1)
-            start.run()
-            self.begin = start.cache[:, :, BEGIN]  # (layers, 2, width)
+            self.begin = Forest(self, 1).cache[:, :, BEGIN]  # (layers, 2, width)
 
     def _linear(self, part: dict[str, Tensor]) -> Linear:
         if "product" in part:
@@ -59,6 +44,16 @@ class Network:
             return Int8Linear(**part)
         weight, bias = (part[name].to(self.device, self.dtype) for name in ("weight", "bias"))
         return lambda inputs: torch.addmm(bias, inputs.to(weight.dtype), weight)
+
+    def _word_scorer(self, part: dict[str, Tensor]) -> Linear:
+        if "product" in part:
+            return self._linear(part)
+        # GPT-2's logits are near -100, where bfloat16 has steps of a half. Centred, they give the same chances.
+        center = self.additions.center
+        weight = part["weight"].to(self.device)
+        weight = weight - weight.mean(1, keepdim=True)
+        linear = self._linear({"weight": weight, "bias": part["bias"].to(self.device) + center @ weight})
+        return lambda states: linear(states - center)
 
     def _norm(self, part: dict[str, Tensor]) -> Linear:
         weight, bias = (part[name].to(self.device) for name in ("weight", "bias"))
@@ -81,10 +76,8 @@ def quantised(weights: Weights, additions: Additions, samples: Sequence[Sequence
 
     network.linears = {name: partial(noting, name, linear) for name, linear in network.linears.items()}
     forest = Forest(network, 1 + sum(map(len, samples)))
-    for tokens in samples:
-        forest.add(BEGIN, tokens)
-    forest.run()
-    forest.read(range(1, len(forest.paths)))
+    forest.add(samples)
+    forest.words(torch.arange(1, forest.size))
     # The exact GELU has a kernel four times as fast, and differs by far less than one 8-bit step.
     return weights._replace(shape=weights.shape.model_copy(update={"activation": "gelu"}), tensors=tensors)
 
@@ -93,41 +86,71 @@ class Forest:
     """The tokens of one batch. A node is a token together with all that precedes it."""
 
     def __init__(self, network: Network, capacity: int) -> None:
-        self._network = network
+        self._network, self.device, self.size = network, network.device, 0
         shape = len(network.shape.scalings), 2, capacity, network.shape.width  # Layers, key or value, nodes, width.
-        self.cache = torch.empty(shape, dtype=network.dtype, device=network.device)
-        self.states = torch.empty(shape[2:], device=network.device)
-        self.paths: list[tuple[int, ...]] = [(BEGIN,)]
-        self._children: dict[tuple[int, int], int] = {}
-        self._waiting = [network.shape.words] if network.begin is None else []
-        if network.begin is not None:
-            self.cache[:, :, BEGIN] = network.begin
+        self.cache = torch.empty(shape, dtype=network.dtype, device=self.device)
+        self.states = torch.empty(shape[2:], device=self.device)
+        # Each node's ancestors and then itself, padded with BEGIN, and how many those are.
+        self._trails = torch.zeros((capacity, 1), dtype=torch.int64, device=self.device)
+        self._lengths = torch.ones(capacity, dtype=torch.int64, device=self.device)
+        # What `add` has been given, which is known without asking the device.
+        self._added: dict[tuple[int, int], int] = {}
+        if network.begin is None:
+            self._compute(self.tensor([network.shape.words]), self._trails[:1], self._lengths[:1])
+        else:
+            self.cache[:, :, BEGIN], self.size = network.begin, 1
 
-    def add(self, node: int, tokens: Sequence[int]) -> int:
-        """The node that `tokens` lead to from `node`. Its state is there after the next `run`."""
-        for token in tokens:
-            child = self._children.setdefault((node, token), len(self.paths))
-            if child == len(self.paths):
-                self.paths.append((*self.paths[node], child))
-                self._waiting.append(token)
-            node = child
-        return node
+    def tensor(self, numbers: Sequence[int]) -> Tensor:
+        return torch.as_tensor(np.array(numbers, np.int64), device=self.device)
+
+    def add(self, sequences: Sequence[Sequence[int]]) -> list[list[int]]:
+        """Compute sequences that follow <begin>, in one pass. Gives the nodes of each, BEGIN first."""
+        trails, tokens, lengths, ancestors = [], list[int](), list[int](), list[int]()
+        for sequence in sequences:
+            trails.append(trail := [BEGIN])
+            for token in sequence:
+                trail.append(node := self._added.setdefault((trail[-1], token), new := self.size + len(tokens)))
+                if node == new:
+                    tokens.append(token)
+                    lengths.append(len(trail))
+                    ancestors += trail
+        if tokens:
+            padded = np.full((len(tokens), max(lengths)), BEGIN)
+            padded[np.arange(padded.shape[1]) < np.array(lengths)[:, None]] = ancestors
+            self._compute(self.tensor(tokens), torch.as_tensor(padded, device=self.device), self.tensor(lengths))
+        return trails
+
+    def extend(self, nodes: Tensor, tokens: Tensor) -> Tensor:
+        """Compute a row of `tokens` after each node, in one pass. Gives the last node of each row."""
+        present = tokens != NOTHING
+        rows, places = present.nonzero().unbind(1)  # 2 of (count,)
+        parents, first = nodes[rows], self.size
+        before = self._lengths[parents]
+        lengths = before + places + 1
+        steps = torch.arange(int(lengths.max()), device=self.device)
+        self._reserve(first + len(rows), len(steps))
+        # A row's tokens get consecutive nodes, so counting back from each leads to the node that the row follows.
+        own = (torch.arange(first + 1, first + 1 + len(rows), device=self.device) - lengths)[:, None] + steps
+        trails = torch.where(steps < before[:, None], self._trails[parents, : len(steps)], own)  # (count, longest)
+        self._compute(tokens[rows, places], trails.masked_fill_(steps >= lengths[:, None], BEGIN), lengths)
+        return present.sum(1).cumsum(0) + (first - 1)
 
     @torch.no_grad()
-    def run(self) -> None:
-        """Compute all the nodes added since the last run, in one pass."""
-        if not self._waiting:
-            return
-        network, norms, count = self._network, self._network.norms, len(self._waiting)
-        new = slice(len(self.paths) - count, len(self.paths))
-        self._reserve(new.stop)
-        lengths = [len(path) for path in self.paths[new]]
-        longest = max(lengths)
-        padded = np.array([path + (BEGIN,) * (longest - len(path)) for path in self.paths[new]])  # (count, longest)
-        tokens, sizes, ancestors = (torch.as_tensor(x, device=network.device) for x in (self._waiting, lengths, padded))
+    def read(self, nodes: Tensor) -> Readings:
+        return self._network.additions.read(self.states[nodes])
+
+    def words(self, nodes: Tensor) -> Tensor:
+        """(nodes, words): the log of the chance that each word of the generator's vocabulary comes next."""
+        return self._network.linears["words"](self.states[nodes]).log_softmax(1, dtype=torch.float32)
+
+    @torch.no_grad()
+    def _compute(self, tokens: Tensor, ancestors: Tensor, sizes: Tensor) -> None:
+        network, norms, (count, longest) = self._network, self._network.norms, ancestors.shape
+        new = slice(self.size, self.size + count)
+        self._reserve(new.stop, longest)
+        self.size, self._trails[new, :longest], self._lengths[new] = new.stop, ancestors, sizes
         # (count, longest, 1)
         mask = torch.where(torch.arange(longest, device=network.device) < sizes[:, None], 0.0, -torch.inf)[..., None]
-        self._waiting = []
 
         heads, approximate = network.shape.heads, ACTIVATIONS[network.shape.activation]
         # (count * heads, longest): each ancestor's row among the values, once those are split by head.
@@ -149,16 +172,12 @@ class Forest:
             hidden += narrow(functional.gelu(widen(norms[f"h.{number}.ln_2"](hidden)), approximate=approximate))
         self.states[new] = norms["ln_f"](hidden)
 
-    @torch.no_grad()
-    def read(self, nodes: Sequence[int]) -> list[Reading]:
-        states = self.states[list(nodes)]  # (nodes, width)
-        logits = self._network.additions.read(states)
-        flags = torch.stack(logits[:4], 1).tolist()  # (nodes, 4)
-        choices = (*logits[4:], self._network.linears["words"](states))
-        rows = zip(*(choice.log_softmax(1).cpu().numpy() for choice in choices), strict=True)
-        return [Reading(*flag, *row) for flag, row in zip(flags, rows, strict=True)]
-
-    def _reserve(self, count: int) -> None:
+    def _reserve(self, count: int, longest: int) -> None:
         if count > len(self.states):
-            self.cache = functional.pad(self.cache, (0, 0, 0, count))
-            self.states = functional.pad(self.states, (0, 0, 0, count))
+            more = count + count // 4 - len(self.states)
+            self.cache, self.states, self._trails = (
+                functional.pad(each, (0, 0, 0, more)) for each in (self.cache, self.states, self._trails)
+            )
+            self._lengths = functional.pad(self._lengths, (0, more))
+        if longest > self._trails.shape[1]:
+            self._trails = functional.pad(self._trails, (0, longest + 8 - self._trails.shape[1]), value=BEGIN)

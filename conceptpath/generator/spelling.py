@@ -32,14 +32,15 @@ class Spelling:
         self.labels = list(labels)
         self.numbers = {label: number for number, label in enumerate(labels)}
         self.relations = np.array([relations.parse_written(label)[0] for label in labels])
-        self.may_follow = lru_cache(1 << 14)(self._may_follow)
+        self.allowed = lru_cache(1 << 10)(self._allowed)
         inverse = np.array([relations.parse_written(label)[1] for label in labels])
         symmetric = np.isin(self.relations, list(relations.SYMMETRIC))
-        self.directions = {"both": np.ones_like(inverse), "out": ~inverse | symmetric, "in": inverse | symmetric}
+        self._directions = {"both": np.ones_like(inverse), "out": ~inverse | symmetric, "in": inverse | symmetric}
         self.begin, self.separator, self.first_label = words, words + 1, words + 2
 
     def concepts(self, names: Sequence[str]) -> list[list[int]]:
-        return [self.tokenizer.encode(f" {name}", add_special_tokens=False).ids[:MAX_CONCEPT_TOKENS] for name in names]
+        encodings = self.tokenizer.encode_batch_fast([f" {name}" for name in names], add_special_tokens=False)
+        return [encoding.ids[:MAX_CONCEPT_TOKENS] for encoding in encodings]
 
     def name(self, tokens: Sequence[int]) -> str:
         return str(self.tokenizer.decode(list(tokens))).strip()
@@ -48,9 +49,11 @@ class Spelling:
         """What follows <begin> and comes before the head."""
         return [*tail, self.separator]
 
-    def opening(self, head: str, tail: str) -> list[int]:
-        head_tokens, tail_tokens = self.concepts([head, tail])
-        return self.prompt(tail_tokens) + head_tokens
+    def openings(self, pairs: Sequence[tuple[str, str]]) -> list[list[int]]:
+        """For each head and tail, the prompt and the head."""
+        names = list({name for pair in pairs for name in pair})
+        spelt = dict(zip(names, self.concepts(names), strict=True))
+        return [self.prompt(spelt[tail]) + spelt[head] for head, tail in pairs]
 
     def whole(self, route: Sequence[str]) -> tuple[list[int], int]:
         """A path spelt out to its tail after its prompt, and how many of the tokens are the path's."""
@@ -68,10 +71,13 @@ class Spelling:
     def relation(self, label: int) -> int:
         return self.first_label + label
 
-    def _may_follow(self, used: tuple[int, ...], chained: bool) -> NDArray[np.bool_]:
-        """Which labels the rules of a walk leave open after these."""
-        names = [self.relations[label] for label in used]
-        return np.array([walk_rules.may_follow(name, names, chained) for name in self.relations])
+    def _allowed(self, names: frozenset[str] | None, direction: str) -> NDArray[np.bool_]:
+        """Which labels a job's filters leave open."""
+        return self._directions[direction] & np.array([names is None or name in names for name in self.relations])
+
+    def may_follow(self, used: Sequence[str]) -> list[bool]:
+        """Which labels the rules of a walk leave open in a chain, after these relations."""
+        return [walk_rules.may_follow(name, used, chained=True) for name in self.relations.tolist()]
 
     def marks_in_words(self) -> list[list[int]]:
         """For each mark, tokens of like meaning, whose embeddings it starts from."""
