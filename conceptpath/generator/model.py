@@ -100,30 +100,33 @@ class PathModel(nn.Module):
         return states
 
     def forward(self, batch: Batch) -> dict[str, Tensor]:
-        states = self.states(batch).flatten(0, 1)  # (rows * length, width)
         targets = dict(zip(Targets._fields, batch.targets.flatten(0, 1).unbind(-1), strict=True))
+        # Picking rows waits for a GPU, so it is done once, before the GPU has work. Other losses are masked.
+        [written] = (targets["word"] != UNKNOWN).nonzero(as_tuple=True)
+        states = self.states(batch).flatten(0, 1)  # (rows * length, width)
         readings = self.additions.read(states)._asdict()
-        losses = {}
-        for name, wanted in targets.items():
-            known = wanted != UNKNOWN
-            if name == "word":
-                # In float32: GPT-2's logits are near -100, where bfloat16 has steps of a half.
-                with torch.autocast(states.device.type, enabled=False):
-                    words = functional.embedding(self.additions.vocabulary, self.base.wte.weight)  # (words, width)
-                    logits = functional.linear(states[known].float(), words, self.additions.word_bias)  # (known, words)
-            else:
-                logits = readings["arrival" if name == "refuted" else name][known]  # (known,) or (known, labels)
-            if name == "refuted":
-                others = logits.scatter(1, wanted[known, None], -1e4)
-                losses[name] = (logits.logsumexp(1) - others.logsumexp(1)).sum()
-            elif logits.ndim == 1:
-                losses[name] = functional.binary_cross_entropy_with_logits(
-                    logits, wanted[known].float(), reduction="sum"
-                )
-            else:
-                losses[name] = functional.cross_entropy(logits, wanted[known], reduction="sum")
+        losses = {name: _loss(readings[name], targets[name]) for name in readings}
+        losses["refuted"] = _refutation_loss(readings["arrival"], targets["refuted"])
+        # In float32: GPT-2's logits are near -100, where bfloat16 has steps of a half.
+        with torch.autocast(states.device.type, enabled=False):
+            words = functional.embedding(self.additions.vocabulary, self.base.wte.weight)  # (words, width)
+            logits = functional.linear(states[written].float(), words, self.additions.word_bias)  # (written, words)
+        losses["word"] = _loss(logits, targets["word"][written])
         loss = torch.stack([LOSS_WEIGHTS[name] * value for name, value in losses.items()]).sum() / batch.walks
         right = readings["arrival"].argmax(-1) == targets["arrival"]
         accuracy = right.sum() / (targets["arrival"] != UNKNOWN).sum()
         links = losses["linked"].detach() / (targets["linked"] != UNKNOWN).sum()
         return {"loss": loss, "relation accuracy": accuracy, "link loss": links}
+
+
+def _loss(logits: Tensor, wanted: Tensor) -> Tensor:
+    """Summed over the tokens that have a target. `logits` are (tokens,) or (tokens, choices)."""
+    if logits.ndim == 1:
+        known = (wanted != UNKNOWN).float()
+        return functional.binary_cross_entropy_with_logits(logits, wanted * known, known, reduction="sum")
+    return functional.cross_entropy(logits, wanted, ignore_index=UNKNOWN, reduction="sum")
+
+
+def _refutation_loss(logits: Tensor, refuted: Tensor) -> Tensor:
+    others = logits.scatter(1, refuted.clamp(min=0)[:, None], -1e4)
+    return torch.where(refuted != UNKNOWN, logits.logsumexp(1) - others.logsumexp(1), 0).sum()
