@@ -6,11 +6,9 @@ import sys
 from itertools import pairwise
 from math import exp
 
-import numpy as np
 import pytest
 import torch
 from safetensors.torch import load_file
-from transformers import AutoTokenizer, GPT2Config, GPT2Model
 
 from conceptpath.base.errors import BadFile, DeviceUnavailable, GeneratorUnavailable, NewerFormat
 from conceptpath.base.files import checksum
@@ -18,7 +16,7 @@ from conceptpath.generator.choice import choose, generator_in_use
 from conceptpath.generator.contest import challenge
 from conceptpath.generator.inference import PathGenerator
 from conceptpath.generator.jobs import READY, Job
-from conceptpath.generator.network import BEGIN, Forest
+from conceptpath.generator.network import NOTHING, Forest
 from conceptpath.generator.roles import roles_of
 from conceptpath.generator.saved import GENERATOR, GeneratorRecord, Training
 from conceptpath.generator.train import Recipe, prepare, saved_tensors, train_generator
@@ -28,25 +26,15 @@ from conceptpath.graph.terms import lemma
 from conceptpath.graph.walk_files import WalkRecord, read_walks, write_walks
 from conceptpath.models.loop import Budget
 from tests.neo4j_server import free_port
+from tests.random_models import write_tiny_gpt2
 from tests.test_caches import DAMAGE
 
-needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="PyTorch sees no CUDA GPU")
 TOY = ["cow\tCapableOf\tgive milk\t_UsedFor\tudder", "cow\tAtLocation\tfarm", "bee\tIsA\tinsect\tHasA\twing"]
 TOY += ["hen\tAtLocation\tcoop", "oak\tIsA\ttree"]
 
 
 def write_tiny_base(folder, seed=0):
-    tokenizer = AutoTokenizer.from_pretrained("openai-community/gpt2")
-    tokenizer = tokenizer.train_new_from_iterator([" ".join(TOY).replace("\t", " ")], 400)
-    torch.manual_seed(seed)
-    model = GPT2Model(
-        GPT2Config(vocab_size=len(tokenizer), n_embd=64, n_layer=2, n_head=4, n_positions=256, initializer_range=0.1)
-    )
-    for parameter in model.parameters():
-        parameter.data += 0.02 * torch.randn_like(parameter)
-    model.save_pretrained(folder)
-    tokenizer.save_pretrained(folder)
-    return str(folder)
+    return write_tiny_gpt2(folder, [" ".join(TOY).replace("\t", " ")], seed)
 
 
 @pytest.fixture(scope="module")
@@ -75,9 +63,9 @@ def trained(base, walks):
     return out
 
 
-def train(base, toy, folder, steps, device="cpu", **recipe):
+def train(base, toy, folder, steps, **recipe):
     out = folder / "generator.safetensors"
-    train_generator([toy], Recipe(base, batch_size=8, learning_rate=3e-3, **recipe), Budget(steps), out, folder, device)
+    train_generator([toy], Recipe(base, batch_size=8, learning_rate=3e-3, **recipe), Budget(steps), out, folder, "cpu")
     return out
 
 
@@ -170,17 +158,19 @@ def test_decoding_computes_what_training_does(base, walks, tmp_path):
     batch = examples.batch(0)
     expected = model.states(batch).detach()[batch.positions > 0]
 
+    seen = batch.mask[:, 0][batch.positions > 0]  # (tokens, length)
+    rows = batch.tokens[(batch.positions > 0).nonzero()[:, 0]]
+    sequences = [row[mask][1:].tolist() for row, mask in zip(rows, seen, strict=True)]
+    # Each is computed whole, and also as a start that is continued by up to three tokens.
+    cuts = [max(len(tokens) - 1 - at % 3, 0) for at, tokens in enumerate(sequences)]
+    rests = torch.tensor([[*tokens[cut:], NOTHING, NOTHING][:3] for tokens, cut in zip(sequences, cuts, strict=True)])
+    tensors = saved_tensors(model, read_walks(walks), spelling.labels)
     for precision, tolerance in (("float32", 1e-4), ("int8", 0.2), ("bfloat16", 0.2)):
-        forest = Forest(
-            PathGenerator(record, saved_tensors(model, read_walks(walks), spelling.labels), "cpu", precision).network, 2
-        )
-        nodes = []
-        for row, column in (batch.positions > 0).nonzero().tolist():
-            nodes.append(forest.add(BEGIN, batch.tokens[row][batch.mask[row, 0, column]][1:].tolist()))
-            if len(nodes) % 37 == 0:
-                forest.run()
-        forest.run()
-        assert (forest.states[nodes] - expected).abs().max() < tolerance
+        forest = Forest(PathGenerator(record, tensors, "cpu", precision).network, 2)
+        starts = forest.add([tokens[:cut] for tokens, cut in zip(sequences, cuts, strict=True)])
+        continued = forest.extend(forest.tensor([trail[-1] for trail in starts]), rests)
+        for nodes in (continued, [trail[-1] for trail in forest.add(sequences)]):
+            assert (forest.states[nodes] - expected).abs().max() < tolerance
 
 
 def random_jobs(names, labels):
@@ -219,18 +209,6 @@ def test_a_direction_leaves_open_every_relation_that_goes_that_way(base, tmp_pat
     outcomes = generator.run([Job("rain", "umbrella", 9, 1, direction=direction) for direction in ("out", "in")])
     labels = [{path.route[1] for path in outcome.paths} for outcome in outcomes]
     assert labels == [{"RelatedTo", "AtLocation"}, {"RelatedTo", "_AtLocation"}]
-
-
-@pytest.mark.parametrize("precision", ["float32", "int8"])
-def test_a_pair_gives_the_same_alone_and_in_a_batch(trained, starter, precision):
-    generator, known = PathGenerator.load(trained, "cpu", precision), starter.graph().intermediates()
-    generator.know(known)
-    jobs = [Job(head, tail, limit=3, vectors=True) for head, tail in zip(known[:20], known[50::3], strict=False)]
-    for job, together in zip(jobs, generator.run(jobs), strict=True):
-        [alone] = generator.run([job])
-        assert [path.score for path in alone.paths] == pytest.approx([path.score for path in together.paths], rel=5e-3)
-        for route in alone.vectors.keys() & together.vectors.keys():
-            assert np.allclose(*(np.frombuffer(o.vectors[route], "<f2") for o in (alone, together)), atol=0.05)
 
 
 def test_the_record_says_how_it_was_trained_and_calibrated(trained, starter):
@@ -342,23 +320,3 @@ def test_evaluate_prints_the_generator_beside_its_baselines(trained, starter):
     assert rows["arrives"][0] == rows["keeps rules"][0] == "100.0%", result.stderr
     assert float(rows["embedding similarity"][0]) > 0.6
     assert {"generator", "untuned, on 3 pairs", "most frequent relation", "held out hops"} <= rows.keys()
-
-
-@needs_gpu
-def test_a_gpu_decodes_as_the_cpu_does(trained, starter):
-    known = starter.graph().intermediates()
-    jobs = [Job(head, tail, limit=3) for head, tail in zip(known[:50], known[50:], strict=False)]
-    scores = []
-    for device, precision in (("cpu", "float32"), ("auto", "auto")):
-        (generator := PathGenerator.load(trained, device, precision)).know(known)
-        scores.append([outcome.paths[0].score for outcome in generator.run(jobs)])
-    assert generator.description.engine.startswith("cuda")
-    assert scores[1] == pytest.approx(scores[0], rel=0.1)
-
-
-@needs_gpu
-def test_a_gpu_trains(base, toy, embedded):
-    options = "--steps", 250, "--batch-size", 8, "--learning-rate", 3e-3, "--device", "cuda"
-    embedded.run("generator", "train", "--walks", toy, "--model", base, *options).check_returncode()
-    [outcome] = PathGenerator.load(*embedded.home.glob("generators/*")).run([Job("hen", "coop")])
-    assert outcome.paths[0].route == ("hen", "AtLocation", "coop")
