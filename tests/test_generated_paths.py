@@ -1,4 +1,4 @@
-"""The ready generator, behind a real service."""
+"""The ready generator, in an engine and behind a real service."""
 
 from concurrent.futures import ThreadPoolExecutor
 
@@ -6,12 +6,16 @@ import psutil
 import pytest
 
 from conceptpath.client import Client, GeneratorUnavailable, UnknownConcept
+from conceptpath.judge.saved import JUDGE, JudgeRecord
 from tests.places import eventually
 
 
 @pytest.fixture(scope="module")
-def client(starter):
-    with starter.serve() as url, Client(url) as client:
+def client(starter, tiny_checkpoint, tmp_path_factory):
+    """With a tiny judge, since tests kill the models' process, and the ready one takes long to load."""
+    judge = tmp_path_factory.mktemp("judge") / "judge.safetensors"
+    JUDGE.save(judge, JudgeRecord(encoder=tiny_checkpoint, examples={}), {})
+    with starter.serve("--judge", judge) as url, Client(url) as client:
         client.process = psutil.Process(starter.service.pid)
         yield client
         workers = client.process.children()
@@ -31,20 +35,20 @@ def test_both_sources_answer_and_hops_say_whether_they_are_on_record(client):
         assert any(not hop.in_graph and hop.weight is None for hop in path.hops)
 
 
-def test_auto_asks_no_model_about_a_stated_fact_and_shows_only_what_it_believes(client):
-    known = client.paths("revolving door", "bank")
+def test_auto_asks_no_model_about_a_stated_fact_and_shows_only_what_it_believes(judged):
+    known = judged.paths("revolving door", "bank")
     assert known.connected and known.generator is None
 
-    outside = client.paths("espresso machine", "kitchen")
+    outside = judged.paths("espresso machine", "kitchen")
     assert outside.head.match == "none" and outside.connected
     assert outside.paths[0].text == "an espresso machine is found in a kitchen"
     assert all(path.source == "generated" for path in outside.paths)
 
-    unrelated = client.paths("rain", "algebra")
+    unrelated = judged.paths("rain", "algebra")
     assert unrelated.generator and not unrelated.paths and unrelated.relatedness < 0.2
-    assert client.paths("rain", "algebra", source="generated").paths[0].confidence < 0.2
+    assert judged.paths("rain", "algebra", source="generated").paths[0].confidence < 0.2
     with pytest.raises(UnknownConcept):
-        client.paths("espresso machine", "algebra")
+        judged.paths("espresso machine", "algebra")
 
 
 def test_options_bind_generated_paths(client):
@@ -94,7 +98,7 @@ def test_a_ready_generator_that_cannot_load_leaves_a_static_service(embedded, tm
     with embedded.serve() as url, Client(url) as client:
         assert client.paths("rain", "algebra").generator is None
         assert client.stats().generator.state == "absent"
-        with pytest.raises(GeneratorUnavailable, match="gpt2 could not be loaded"):
+        with pytest.raises(GeneratorUnavailable, match=r"The model \S+ could not be loaded"):
             client.paths("rain", "algebra", source="both")
 
 
@@ -102,4 +106,4 @@ def test_a_process_that_died_while_idle_is_replaced_unnoticed(client):
     process = max(client.process.children(), key=lambda child: child.memory_info().rss)
     process.kill()
     eventually(lambda: not process.is_running() or process.status() == psutil.STATUS_ZOMBIE)
-    assert client.paths("goat", "grass").connected
+    assert client.paths("goat", "grass", source="generated", limit=1).paths

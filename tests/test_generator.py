@@ -9,13 +9,15 @@ from math import exp
 import pytest
 import torch
 from safetensors.torch import load_file
+from typer.testing import CliRunner
 
 from conceptpath.base.errors import BadFile, DeviceUnavailable, GeneratorUnavailable, NewerFormat
 from conceptpath.base.files import checksum
+from conceptpath.cli.main import app
 from conceptpath.generator.choice import choose, generator_in_use
 from conceptpath.generator.contest import challenge
 from conceptpath.generator.inference import PathGenerator
-from conceptpath.generator.jobs import READY, Job
+from conceptpath.generator.jobs import READY, Job, cache_folder
 from conceptpath.generator.network import NOTHING, Forest
 from conceptpath.generator.roles import roles_of
 from conceptpath.generator.saved import GENERATOR, GeneratorRecord, Training
@@ -24,6 +26,7 @@ from conceptpath.graph.holdout import Split
 from conceptpath.graph.relations import SYMMETRIC
 from conceptpath.graph.terms import lemma
 from conceptpath.graph.walk_files import WalkRecord, read_walks, write_walks
+from conceptpath.ingest.load import STARTER_ASSERTIONS
 from conceptpath.models.loop import Budget
 from tests.neo4j_server import free_port
 from tests.random_models import write_tiny_gpt2
@@ -35,6 +38,14 @@ TOY += ["hen\tAtLocation\tcoop", "oak\tIsA\ttree"]
 
 def write_tiny_base(folder, seed=0):
     return write_tiny_gpt2(folder, [" ".join(TOY).replace("\t", " ")], seed)
+
+
+def printed(place, *arguments):
+    """By a command in this process, which has imported PyTorch already."""
+    variables = {"CONCEPTPATH_HOME": str(place.home)}
+    result = CliRunner().invoke(app, list(map(str, arguments)), env=variables, catch_exceptions=False)
+    assert result.exit_code == 0, result.output
+    return result.stdout
 
 
 @pytest.fixture(scope="module")
@@ -51,7 +62,7 @@ def toy(tmp_path_factory):
 @pytest.fixture(scope="module")
 def walks(starter, tmp_path_factory):
     file = tmp_path_factory.mktemp("walks") / "walks.tsv"
-    starter.run("walks", "--count", 2000, "--holdout", "--out", file).check_returncode()
+    printed(starter, "walks", "--count", 2000, "--holdout", "--out", file)
     return file
 
 
@@ -248,14 +259,18 @@ def test_a_damaged_checkpoint_is_named(base, toy, tmp_path, monkeypatch):
         train(base, toy, tmp_path, 2)
 
 
-def test_the_command_trains_for_a_time_and_a_weak_result_is_saved_but_not_used(base, walks, embedded):
-    embedded.run("ingest", "--starter")
-    result = embedded.run("generator", "train", "--walks", walks, "--model", base, "--minutes", 0.02)
-    assert "100%" in result.stdout and "saved the generator" in result.stdout, result.stderr
+def test_the_command_trains_for_a_time_and_a_weak_result_is_saved_but_not_used(base, walks, embedded, starter):
+    embedded.load(STARTER_ASSERTIONS)
+    # The ready generator is then put into 8 bits once for all tests.
+    cache_folder(starter.home).mkdir(exist_ok=True)
+    cache_folder(embedded.home).symlink_to(cache_folder(starter.home))
+    options = "--walks", walks, "--model", base, "--minutes", 0.01, "--device", "cpu"
+    output = printed(embedded, "generator", "train", *options)
+    assert "100%" in output and "saved the generator" in output
     [file] = embedded.home.glob("generators/*")
     record, _ = GENERATOR.load(file)
-    assert record.training.seconds >= 1.2 and record.base == base
-    *_, new, ready, verdict, advice = result.stdout.splitlines()
+    assert record.training.seconds >= 0.6 and record.base == base
+    *_, new, ready, verdict, advice = output.splitlines()
     assert float(new.split()[-1]) < float(ready.split()[-1]) and verdict.startswith("It is not in use, as it did worse")
     assert advice.endswith(f"conceptpath generator use {file}")
     assert generator_in_use(embedded.home, embedded.graph().record).file == READY
@@ -315,8 +330,8 @@ def test_an_absent_device_is_refused(trained, starter):
 
 
 def test_evaluate_prints_the_generator_beside_its_baselines(trained, starter):
-    result = starter.run("generator", "evaluate", "--generator", trained, "--untuned-pairs", 3)
-    rows = {line[:28].strip(): line[28:].split() for line in result.stdout.splitlines()}
-    assert rows["arrives"][0] == rows["keeps rules"][0] == "100.0%", result.stderr
+    output = printed(starter, "generator", "evaluate", "--generator", trained, "--untuned-pairs", 3)
+    rows = {line[:28].strip(): line[28:].split() for line in output.splitlines()}
+    assert rows["arrives"][0] == rows["keeps rules"][0] == "100.0%"
     assert float(rows["embedding similarity"][0]) > 0.6
     assert {"generator", "untuned, on 3 pairs", "most frequent relation", "held out hops"} <= rows.keys()

@@ -23,15 +23,13 @@ from conceptpath.generator.roles import Roles, sharpen
 from conceptpath.generator.saved import GENERATOR, GeneratorRecord
 from conceptpath.generator.spelling import Spelling
 from conceptpath.generator.weights import LAYOUT, Weights
-from conceptpath.models.devices import choose_device, has_bfloat16
+from conceptpath.models.devices import CORES, WORKERS, choose_device, has_bfloat16, side_by_side
 
 PRECISIONS = ("auto", "float32", "bfloat16", "int8")
 # Paths decoded at once, and about how many tokens of cache a pair needs, and each of its paths.
 CPU_BATCH, GPU_BATCH, TOKENS_PER_PAIR, TOKENS_PER_PATH = 128, 16384, 6, 8
 # The share of a GPU's memory that a batch's cache may take. The search needs about as much again.
 GPU_SHARE = 0.1
-# Read at start-up, so that the generator's own thread count can be set aside.
-CORES = torch.get_num_threads()
 
 
 class PathGenerator:
@@ -59,10 +57,9 @@ class PathGenerator:
         self.network = Network(weights, additions, where, torch.bfloat16 if precision == "bfloat16" else torch.float32)
         self._decoder = Decoder.of(self.spelling, self.roles, record.calibration, where)
         self._batch = CPU_BATCH if where.type == "cpu" else self._gpu_batch()
-        self._workers = min(CORES, 8) if precision == "int8" else 1
-        self._pool = ThreadPoolExecutor(
-            self._workers, initializer=torch.set_num_threads, initargs=(max(CORES // self._workers, 1),)
-        )
+        self._workers, self._pool = WORKERS, side_by_side()
+        if precision != "int8":  # The others spread each product over the cores themselves.
+            self._workers, self._pool = 1, ThreadPoolExecutor(1, initializer=torch.set_num_threads, initargs=(CORES,))
         self.description = Description(
             fingerprint=f"{text_hash(f'{record.digest} {record.calibration} {precision}'):016x}",
             weights=record.digest,

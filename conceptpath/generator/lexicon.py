@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 from io import BytesIO
-from itertools import groupby
-from os.path import commonprefix
+from itertools import groupby, takewhile
+from operator import eq, itemgetter
 from pathlib import Path
 from typing import NamedTuple, Protocol, Self
 
@@ -32,6 +32,8 @@ WORD = 5
 TOKENS = slice(6, 6 + MAX_INTERMEDIATE_TOKENS)
 """All that lead here from the twig before, padded with NOTHING."""
 COLUMNS = TOKENS.stop
+
+Prefix = tuple[int, ...]
 
 
 class Lexicon(Protocol):
@@ -103,12 +105,14 @@ def _trie(names: Sequence[str], spelling: Spelling, vocabulary: Sequence[int]) -
     }
     # A trie has fewer forks than ends.
     table = np.empty((2 * len(numbers) + 1, COLUMNS), np.int32)
-    queue: list[tuple[Sequence[int], int, list[tuple[int, ...]]]] = [((), 0, sorted(numbers))]
+    # For each twig: its tokens from the root, how many of them the twig before has, and the concepts that start so.
+    queue: list[tuple[Prefix, int, list[Prefix]]] = [((), 0, sorted(numbers))]
     for at, (prefix, fed, spellings) in enumerate(queue):
-        number, fork, depth = numbers.get(tuple(prefix), NOTHING), len(queue), len(prefix)
-        for _, alike in groupby(spellings[number != NOTHING :], key=lambda tokens: tokens[depth]):  # noqa: B023
+        number, fork, depth = numbers.get(prefix, NOTHING), len(queue), len(prefix)
+        for _, alike in groupby(spellings[number != NOTHING :], key=itemgetter(depth)):
             group = list(alike)
-            queue.append((commonprefix([group[0], group[-1]]), depth, group))
+            shared = sum(takewhile(bool, map(eq, group[0], group[-1])))
+            queue.append((group[0][:shared], depth, group))
         name, word = None if number == NOTHING else names[number], places[prefix[fed]] if prefix else 0
         table[at] = _twig(number, name, fork, len(queue) - fork, word, prefix[fed:])
     return table[: len(queue)].copy()
@@ -138,7 +142,7 @@ class AnyConcept:
     def __init__(self, spelling: Spelling, pieces: Pieces) -> None:
         self._spelling, self._pieces = spelling, pieces
         self._numbers: dict[str, int] = {}
-        self._prefixes: list[tuple[int, ...]] = [()]
+        self._prefixes: list[Prefix] = [()]
         self._twigs: dict[tuple[int, int], list[int]] = {}
 
     @property
