@@ -134,7 +134,7 @@ def check_probabilities(judge, reference, statements):
     show(
         f"probabilities of {len(statements)} statements",
         f"differ from the CPU's by {gaps.mean():.4f} (mean), {gaps.max():.4f} (most); "
-        f"correlation {np.corrcoef(found, wanted)[0, 1]:.3f}",
+        f"their spread is {wanted.std():.3f}, and the correlation {np.corrcoef(found, wanted)[0, 1]:.3f}",
     )
     return gaps.mean() <= MOST_PROBABILITY_GAP / 5 and np.quantile(gaps, 0.95) <= MOST_PROBABILITY_GAP
 

@@ -33,7 +33,7 @@ def write_gpt2(folder, texts, tokens, seed=0, **shape):
     """GPT-2 small, unless `shape` says otherwise."""
     SavedTokenizer(tokenizer_object=_learn_tokenizer(texts, tokens, ["<|endoftext|>"])).save_pretrained(folder)
     torch.manual_seed(seed)
-    model = GPT2Model(GPT2Config(**shape))
+    model = GPT2Model(GPT2Config(bos_token_id=0, eos_token_id=0, **shape))
     # Biases start at zero and norms at one, which would hide a mistake in either.
     for parameter in model.parameters():
         if parameter.ndim == 1:
