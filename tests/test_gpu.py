@@ -152,7 +152,8 @@ def test_no_step_reads_a_tensor_back_or_computes_per_pair(made, device, new_conc
 
     def calls(pairs):
         def work(jobs, forest):
-            with Calls() as counted:
+            # A tensor made without the model's device then fails on a CPU, as it would on a GPU.
+            with torch.device("meta"), Calls() as counted:
                 generator._run(jobs, forest)
             return [counted.counts]
 
