@@ -1,37 +1,41 @@
-// Calls to the service. The key is asked for when one is refused, and is kept until the tab closes.
+// Calls to the service. Every failure becomes an Error with a message for the user, and a `code` and `status` if it has them.
 
-const dialog = document.querySelector("#key");
-let asking = null;
+const PATIENCE_SECONDS = 60;
 
-function askForKey(message) {
-  asking ??= new Promise((resolve) => {
-    const form = dialog.querySelector("form");
-    form.reset();
-    dialog.returnValue = "";
-    dialog.querySelector(".hint").textContent = sessionStorage.getItem("key") ? "That key was refused." : message;
-    dialog.onclose = () => {
-      if (dialog.returnValue) sessionStorage.setItem("key", form.elements.key.value.trim());
-      asking = null;
-      resolve(Boolean(dialog.returnValue));
-    };
-    dialog.showModal();
-  });
-  return asking;
-}
+export const withQuery = (route, parameters) => `${route}?${new URLSearchParams(parameters)}`;
 
-export async function call(route, body) {
+export const conceptRoute = (name, page) => withQuery(`concepts/${encodeURIComponent(name)}`, page);
+
+export async function call({ route, body }, signal) {
   const key = sessionStorage.getItem("key");
   const headers = { ...(key && { Authorization: `Bearer ${key}` }), ...(body && { "Content-Type": "application/json" }) };
-  let response, answer;
+  const timeout = AbortSignal.timeout(1000 * PATIENCE_SECONDS);
+  let response, text;
   try {
-    response = await fetch(route, { headers, ...(body && { method: "POST", body: JSON.stringify(body) }) });
-    answer = await response.json();
+    const sent = body && { method: "POST", body: JSON.stringify(body) };
+    response = await fetch(route, { headers, signal: signal ? AbortSignal.any([signal, timeout]) : timeout, ...sent });
+    text = await response.text();
   } catch {
-    throw new Error("The service did not answer. Is it still running?");
+    throw new Error(
+      timeout.aborted
+        ? `No answer came within ${PATIENCE_SECONDS} seconds. The service may be busy, or still downloading a model.`
+        : "The service did not answer. Is it still running?",
+    );
   }
-  if (response.ok) return answer;
-  if (response.status === 401 && (await askForKey("It is the value of CONCEPTPATH_API_KEY where the service runs."))) {
-    return call(route, body);
-  }
-  throw Object.assign(new Error(answer.error.message), answer.error);
+  const answer = parsed(text), { status } = response;
+  if (response.ok && answer) return answer;
+  if (answer?.error?.message) throw Object.assign(new Error(), answer.error, { status });
+  const cause = status === 500 ? "The service failed on this request" : "The reply was not one of ConceptPath's";
+  throw new Error(`${cause} (HTTP ${status}). ${status === 500 ? "Its log says why." : "A proxy may be in the way."}`);
 }
+
+function parsed(text) {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return null;
+  }
+}
+
+// A service with no key also gives 401, under a host name that it does not trust. No key would help there.
+export const lacksKey = (error) => error.status === 401 && error.message.includes("Bearer");

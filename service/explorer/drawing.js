@@ -1,55 +1,92 @@
-// Paths as a graph, from the head on the left to the tail on the right.
+// Paths as one graph above their sentences. Pointing at either lights up the other.
 
-import { svg } from "./page.js";
+import { LABEL_TEXT, layOut, NODE_TEXT } from "./layout.js";
+import { html, percent, put, spaced, svg } from "./page.js";
+import { origin, pathRow } from "./sentences.js";
 
-const WIDTH = 940, ROW = 44, MARGIN = 80, LONGEST_NAME = 18;
+const PHONE = 560, PADDING = 26, LEAST_SCALE = 0.85;
+const SIDEWAYS = [{ textWidth: 150, gap: 60 }, { textWidth: 90, gap: 40 }, { textWidth: 70, gap: 24 }];
+const DOWNWARDS = { downwards: true, textWidth: 80, gap: 34 };
 
-const spaced = (relation) => relation.replace(/(?<=[a-z])(?=[A-Z])/g, " ").toLowerCase();
-const shortened = (name) => ([...name].length > LONGEST_NAME ? `${[...name].slice(0, LONGEST_NAME - 1).join("")}…` : name);
-
-const widthOf = (name) => 20 + 7.5 * [...shortened(name)].length;
-
-// Each path has a lane of its own, so that no edge runs behind a concept that it does not touch.
-function layOut(answer) {
-  const height = ROW * (answer.paths.length + 0.5);
-  const head = { name: answer.head.concept, x: MARGIN, y: height / 2, end: true };
-  const tail = { name: answer.tail.concept, x: WIDTH - MARGIN, y: height / 2, end: true };
-  const nodes = [], edges = [];
-  answer.paths.forEach(({ concepts, hops }, lane) => {
-    const y = ROW * (lane + 0.75), step = (tail.x - head.x) / hops.length;
-    const between = concepts.slice(1, -1).map((name, place) => ({ name, x: head.x + step * (place + 1), y }));
-    const stops = [head, ...between, tail];
-    nodes.push(...between);
-    edges.push(...hops.map((hop, place) => ({ from: stops[place], to: stops[place + 1], hop, y })));
-  });
-  return { nodes: [head, ...nodes, tail], edges, height };
+// Left to right if that fits. Otherwise downwards, in as many drawings as it takes to keep the text readable.
+function arranged(paths, room) {
+  const fits = (plan) => plan.width * LEAST_SCALE <= room;
+  for (const spacing of room > PHONE ? SIDEWAYS : []) {
+    const plan = layOut(paths, { ...spacing, room });
+    if (fits(plan)) return [{ paths, plan }];
+  }
+  const downwards = (some) => ({ paths: some, plan: layOut(some, DOWNWARDS) });
+  const groups = [];
+  for (const path of paths) {
+    const grown = groups.length && downwards([...groups.at(-1).paths, path]);
+    if (grown && fits(grown.plan)) groups[groups.length - 1] = grown;
+    else groups.push(downwards([path]));
+  }
+  return groups;
 }
 
-function drawEdge({ from, to, hop, y }) {
-  const x = (from.x + widthOf(from.name) / 2 + to.x - widthOf(to.name) / 2) / 2;
-  const label = hop.inverse ? `← ${spaced(hop.relation)}` : `${spaced(hop.relation)} →`;
-  const curve = `M${from.x},${from.y} Q${from.x},${y} ${x},${y} Q${to.x},${y} ${to.x},${to.y}`;
-  return svg("g", { class: hop.in_graph ? "edge" : "edge guess" }, svg("path", { d: curve }), svg("text", { x, y: y - 9 }, label));
+function boxed({ x, y, width, height, lines }, { size, line }, rx) {
+  const top = y - (line * (lines.length - 1)) / 2;
+  return [
+    svg("rect", { x: x - width / 2, y: y - height / 2, width, height, rx }),
+    svg("text", { "font-size": size }, lines.map((text, place) => svg("tspan", { x, y: top + line * place }, text))),
+  ];
 }
 
-function drawNode({ name, x, y, end }, choose) {
-  const width = widthOf(name);
-  const keydown = (event) => {
-    if (event.key !== "Enter" && event.key !== " ") return;
-    event.preventDefault();
-    choose(name);
-  };
+function drawEdge(edge) {
+  const { head, hop, tail } = edge;
+  const said = `${head.name} → ${spaced(hop.relation)} → ${tail.name}: ${percent(hop.probability)}, ${origin(hop)}`;
   return svg(
     "g",
-    { class: end ? "node end" : "node", role: "button", tabindex: 0, "aria-label": name, click: () => choose(name), keydown },
-    svg("title", {}, name),
-    svg("rect", { x: x - width / 2, y: y - 15, width, height: 30, rx: 15 }),
-    svg("text", { x, y }, shortened(name)),
+    { class: hop.in_graph ? "edge" : "edge guess", role: "img" },
+    svg("title", {}, said),
+    svg("path", { class: "line", d: edge.line }),
+    svg("path", { class: "arrow", d: edge.arrow }),
+    boxed(edge, LABEL_TEXT, 4),
   );
 }
 
-export function drawPaths(answer, choose) {
-  const { nodes, edges, height } = layOut(answer);
-  const attributes = { viewBox: `0 0 ${WIDTH} ${height}`, role: "group", "aria-label": "The paths as a graph" };
-  return svg("svg", attributes, edges.map(drawEdge), nodes.map((node) => drawNode(node, choose)));
+const drawNode = (node, link) =>
+  svg(
+    "a",
+    { class: node.isEnd ? "node end" : "node", href: link({ concept: node.name }), "aria-label": node.name },
+    boxed(node, NODE_TEXT, 9),
+  );
+
+function drawGroup({ paths, plan: { nodes, edges, width, height } }, link) {
+  const drawn = [...edges.map((edge) => [drawEdge(edge), edge.paths]), ...nodes.map((node) => [drawNode(node, link), node.paths])];
+  const rows = paths.map((path) => [pathRow(path), new Set([path])]);
+  for (const [row] of rows) row.tabIndex = 0;
+  const size = { width, height, viewBox: `0 0 ${width} ${height}` };
+  const group = html(
+    "div",
+    { class: height < innerHeight / 2 ? "group low" : "group" },
+    html("div", { class: "drawing" }, svg("svg", { ...size, role: "group", "aria-label": "The paths as a graph" }, drawn.map(([part]) => part))),
+    html("ol", { class: "scored" }, rows.map(([row]) => row)),
+  );
+  lightOnPointing(group, new Map([...drawn, ...rows]));
+  return group;
+}
+
+// What the pointer is on comes first. When it is on nothing, the sentence with the focus stays lit.
+function lightOnPointing(group, pathsOf) {
+  const light = (element) => {
+    const chosen = pathsOf.get(element?.closest("li, .edge, .node:not(.end)")) ?? pathsOf.get(group.querySelector("li:focus"));
+    group.classList.toggle("pointed", Boolean(chosen));
+    for (const [part, paths] of pathsOf) part.classList.toggle("lit", Boolean(chosen) && !paths.isDisjointFrom(chosen));
+  };
+  for (const type of ["pointerover", "focusin"]) group.addEventListener(type, (event) => light(event.target));
+  for (const type of ["pointerleave", "focusout"]) group.addEventListener(type, () => light(null));
+}
+
+export function drawPaths(paths, link) {
+  const groups = html("div"), ruler = html("div");
+  let drawnFor = 0;
+  // The ruler has no height, so drawing does not set off the observer again.
+  new ResizeObserver(([{ contentRect: { width } }]) => {
+    if (!width || width === drawnFor) return;
+    drawnFor = width;
+    put(groups, arranged(paths, width - PADDING).map((group) => drawGroup(group, link)));
+  }).observe(ruler);
+  return [ruler, groups];
 }

@@ -1,68 +1,118 @@
-// The paths panel, and the concept beside it.
+// The paths panel.
 
-import { call } from "./api.js";
+import { call, withQuery } from "./api.js";
 import { drawPaths } from "./drawing.js";
-import { fill, html, scoredRow } from "./page.js";
+import { counted, hint, html, joined, percent, spaced } from "./page.js";
+import { service } from "./service.js";
+import { didYouMean, unknownEnds } from "./spelling.js";
 
-const PAGE = 15, LIMIT = 4;
-const aside = document.querySelector("#concept");
+const MOST_PATHS = 100, MOST_HOPS = 4, ENDS = ["head", "tail"];
 
-const conceptButton = (name, text = name) => html("button", { class: "link", click: () => showConcept(name) }, text);
+const anchor = (href, text) => html("a", { href }, text);
+const steps = (...links) => links.some(Boolean) && html("ul", { class: "steps" }, links.map((link) => link && html("li", {}, link)));
+const lookAt = (concept, link) => anchor(link({ concept }), `See what is known of “${concept}”`);
 
-function showConcept(name) {
-  aside.hidden = false;
-  aside.focus();
-  const page = (offset) => call(`concepts/${encodeURIComponent(name)}?offset=${offset}&limit=${PAGE}`);
-  const edges = (concept, offset) => {
-    const rest = html("div");
-    const more = () => fill(rest, async () => edges(await page(offset + PAGE), offset + PAGE));
-    if (concept.total > offset + PAGE) rest.append(html("button", { click: more }, `${concept.total - offset - PAGE} more`));
-    return [html("ul", {}, concept.edges.map((edge) => html("li", {}, conceptButton(edge.concept, edge.text)))), rest];
-  };
-  fill(aside, async () => {
-    const concept = await page(0);
-    return [html("h3", {}, concept.concept), html("p", { class: "hint" }, concept.gloss ?? "No gloss."), edges(concept, 0)];
-  });
+function request({ head, tail, source, limit, max_hops, direction, context, relations, except }) {
+  const options = { direction: direction !== "both" && direction, context: context.trim(), [except ? "exclude" : "relations"]: relations };
+  const chosen = Object.fromEntries(Object.entries(options).filter(([, value]) => value));
+  return { route: withQuery("paths", { head, tail, source, limit, max_hops, ...chosen }) };
 }
 
-function sentence(path) {
-  const clauses = path.text.split("; ");
-  // A concept may hold a semicolon itself. The whole text is then marked as one.
-  const parts = clauses.length === path.hops.length
-    ? clauses.map((text, place) => [text, path.hops[place].in_graph])
-    : [[path.text, path.hops.every((hop) => hop.in_graph)]];
-  const shown = parts.map(([text, known], place) => [place ? "; " : "", known ? text : html("span", { class: "guess" }, `${text}*`)]);
-  return scoredRow(path.confidence, shown, " ", html("small", {}, path.source));
+function describe(form, { source, limit, max_hops, direction, context, relations, except }) {
+  for (const meaning of form.querySelectorAll("[data-source]")) meaning.hidden = meaning.dataset.source !== source;
+  const chosen = [
+    limit && `up to ${counted(Number(limit), "path")} of ${counted(Number(max_hops), "hop")}`,
+    { out: "forwards", in: "backwards" }[direction],
+    relations && `${except ? "without" : "only"} ${relations.split(",").map(spaced).join(", ")}`,
+    context.trim() && "with a context",
+  ];
+  form.querySelector(".chosen").textContent = chosen.filter(Boolean).join(" · ");
 }
 
-export async function showPaths({ head, tail, source = "auto" }) {
-  aside.hidden = true;
-  const answer = await call(`paths?${new URLSearchParams({ head, tail, source, limit: LIMIT })}`);
-  const name = (term) => term.concept + (term.match === "none" ? " (not in the graph)" : "");
-  const verdict = answer.connected ? "connected" : answer.paths.length ? "no convincing path" : "no path";
-  const title = html("h3", {}, `${name(answer.head)} and ${name(answer.tail)}: ${verdict}`);
-  if (!answer.paths.length) return [title, html("p", { class: "hint" }, "Try another source, or a more everyday word.")];
-  const guessed = answer.paths.some((path) => path.hops.some((hop) => !hop.in_graph));
+function incomplete({ fields, link }) {
+  const typed = ENDS.map((end) => fields[end].trim()).filter(Boolean);
+  return typed.length === 1 && service.stats && steps(lookAt(typed[0], link));
+}
+
+function reading({ query, concept, match, suggestions }, linkWith) {
+  if (suggestions.length) return didYouMean(query, suggestions, linkWith);
+  if (match === "none") return hint(`“${concept}” is not in the graph, so its hops can only be predicted.`);
+  return query.trim().toLowerCase() !== concept && hint(`“${query.trim()}” was read as “${concept}”.`);
+}
+
+function widerSearches({ fields: { source, max_hops, direction, relations }, link }) {
+  return steps(
+    (relations || direction !== "both") && anchor(link({ relations: "", except: "", direction: "" }), "Allow every relation, either way"),
+    service.hasModels && source !== "both" && anchor(link({ source: "both" }), "Show all candidates, on record and generated"),
+    source !== "generated" && max_hops < MOST_HOPS && anchor(link({ max_hops: MOST_HOPS }), `Allow ${MOST_HOPS} hops`),
+  );
+}
+
+// Judged `auto` leaves out the weaker paths whatever the limit, so a higher one helps only once this one is reached.
+function morePaths({ paths, truncated, judge }, { fields: { source, limit }, link }) {
+  if (!truncated) return null;
+  if (source === "auto" && judge && paths.length < limit) return hint("Less likely paths exist. ", anchor(link({ source: "both" }), "Show them too"));
+  const more = Math.min(2 * limit, MOST_PATHS);
+  return hint("More paths exist. ", more > limit && anchor(link({ limit: more }), `Show up to ${more}`));
+}
+
+function legend({ paths, judge }) {
+  const kinds = new Set(paths.flatMap(({ hops }) => hops.map((hop) => hop.in_graph)));
+  return html(
+    "p",
+    { class: "hint legend" },
+    kinds.has(true) && html("span", { class: "stroke" }, "On record in the graph"),
+    kinds.has(false) && html("span", { class: "stroke guess" }, "Predicted, not on record"),
+    html("span", {}, "A hop shows its chance of being true, and a sentence its chance of also explaining the link.", !judge && " No judge was asked."),
+  );
+}
+
+function show(answer, asking) {
+  const { head, tail, paths } = answer, { link } = asking;
+  const readings = ENDS.map((end) => reading(answer[end], (name) => link({ [end]: name })));
+  if (head.concept === tail.concept) {
+    const next = steps(head.match !== "none" && lookAt(head.concept, link));
+    return [html("h3", {}, `Both ends are “${head.concept}”`), readings, html("p", {}, "A path needs two different concepts."), next];
+  }
+  const verdict = answer.connected ? "connected" : paths.length ? "no convincing path" : "no path";
+  const name = ({ concept, match }) => (match === "none" ? concept : html("a", { href: link({ concept }), class: "quiet" }, concept));
   return [
-    title,
-    html("div", { class: "drawing" }, drawPaths(answer, showConcept)),
-    html("ol", { class: "scored" }, answer.paths.map(sentence)),
-    guessed && html("p", { class: "guess" }, "* Dashed: the generator's guess, not on record in the graph."),
-    !answer.exact && html("p", { class: "hint" }, "The search hit its bound, so better paths may exist."),
+    html(
+      "div",
+      { class: "verdict" },
+      html("h3", {}, name(head), " and ", name(tail), `: ${verdict}`),
+      html("span", { class: "hint", title: "The chance that the two belong together, whether or not a path says how" }, `Relatedness ${percent(answer.relatedness)}`),
+    ),
+    readings,
+    paths.length && [drawPaths(paths, link), legend(answer), morePaths(answer, asking)],
+    !answer.exact && hint("The search hit its bound, so better paths may exist."),
+    !answer.connected && widerSearches(asking),
   ];
 }
 
-export function suggestSpellings(error, fields) {
-  if (error.code !== "unknown_concept" || !error.suggestions.length) return [];
-  const wrong = error.message.slice(1).startsWith(`${fields.head}${error.message[0]}`) ? "head" : "tail";
-  const link = (name) => html("a", { href: `#paths?${new URLSearchParams({ ...fields, [wrong]: name })}` }, name);
-  return html("p", {}, "Did you mean ", error.suggestions.map((name, place) => [place ? ", " : "", link(name)]), "?");
+async function aboutUnknown({ end, typed, suggestions }, { link, signal }) {
+  const linkWith = (name) => link({ [end]: name });
+  const { concepts } = await call({ route: "ground", body: { text: typed } }, signal);
+  const parts = [...new Set(concepts.map(({ concept }) => concept))].map((name) => anchor(linkWith(name), name));
+  return [didYouMean(typed, suggestions, linkWith), parts.length && html("p", {}, `The graph knows part of “${typed}”: `, joined(parts, ", "), ".")];
 }
 
-for (const input of document.querySelectorAll("input[list]")) {
-  input.addEventListener("input", async () => {
-    const prefix = input.value;
-    const found = prefix.trim() && (await call(`concepts?${new URLSearchParams({ prefix })}`).catch(() => null));
-    if (input.value === prefix) input.list.replaceChildren(...(found?.concepts ?? []).map((value) => html("option", { value })));
-  });
+async function recover(error, asking) {
+  const { fields, link, signal } = asking;
+  if (error.code === "generator_unavailable" && !service.hasModels) {
+    return html("div", { class: "notice", role: "alert" }, html("p", {}, error.message), steps(anchor(link({ source: "static" }), "Search the graph alone")));
+  }
+  const unknown = error.code === "unknown_concept" ? await unknownEnds(fields, signal) : [];
+  if (!unknown.length) return null;
+  return [
+    html("h3", {}, `${unknown.map(({ typed }) => `“${typed}”`).join(" and ")} ${unknown.length > 1 ? "are" : "is"} not in the graph`),
+    await Promise.all(unknown.map((end) => aboutUnknown(end, asking))),
+    steps(
+      service.hasModels && anchor(link({ source: "generated" }), "Ask the generator, which also takes words that the graph lacks"),
+      "Try a more everyday word. The fields complete what you type from the graph.",
+      ["Add facts of your own with ", html("code", {}, "conceptpath ingest --add facts.csv"), "."],
+    ),
+  ];
 }
+
+export const paths = { request, describe, incomplete, show, recover };

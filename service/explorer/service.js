@@ -1,0 +1,47 @@
+// What the service has and can do. The `change` event follows each look at it.
+
+import { call, lacksKey } from "./api.js";
+import { askForKey } from "./key.js";
+import { button, counted, hint, html, put } from "./page.js";
+
+const banner = document.querySelector("#service"), about = document.querySelector("#about");
+
+export const service = Object.assign(new EventTarget(), { stats: null, failure: null, hasModels: false });
+
+export async function connect() {
+  for (;;) {
+    try {
+      return learn(await call({ route: "stats" }), null);
+    } catch (error) {
+      if (!lacksKey(error) || !(await askForKey())) return learn(null, error);
+    }
+  }
+}
+
+function learn(stats, failure) {
+  Object.assign(service, { stats, failure, hasModels: Boolean(stats) && stats.generator.state !== "absent" });
+  put(banner, failure && html("div", { class: "notice", role: "alert" }, trouble(failure)));
+  put(about, stats && summary(stats)).hidden = !stats;
+  service.dispatchEvent(new Event("change"));
+}
+
+export const keyButton = () => button("Enter the key", connect);
+
+function trouble(failure) {
+  if (lacksKey(failure)) return [html("p", {}, "Nothing can be asked without this service's API key."), keyButton()];
+  if (failure.code !== "no_graph") return [html("p", {}, failure.message), button("Try again", connect)];
+  return [
+    html("p", {}, html("strong", {}, "This service has no graph yet."), " Load one where it runs. It needs no restart."),
+    html("pre", {}, "conceptpath ingest --starter   # a small graph\nconceptpath ingest             # ConceptNet"),
+    button("Look again", connect),
+  ];
+}
+
+function summary({ concepts, assertions, sources, generator }) {
+  return [
+    html("h2", {}, "This service"),
+    hint(`${counted(assertions, "assertion")} about ${counted(concepts, "concept")}, from ${Object.keys(sources).join(", ")}.`),
+    hint(service.hasModels ? "A generator predicts hops that the graph lacks, and a judge weighs each hop." : generator.reason),
+    hint("Choose a concept in an answer to see all that is known of it."),
+  ];
+}
