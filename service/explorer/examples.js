@@ -26,13 +26,13 @@ const WITHOUT_MODELS = {
   story: "This service runs without the ready models. It reads stories only if it was started with --story-model.",
 };
 
-// A graph of the user's own may have none of the everyday pairs. The ends of its walks are then used.
+// A graph of the user's own may have none of the everyday pairs. Some of its own edges are then used.
 async function connectedPairs(signal) {
   const pairs = PAIRS.map(([head, tail]) => ({ head, tail }));
   const { results } = await call({ route: "paths/batch", body: { pairs, source: "static", limit: 1 } }, signal);
   const connected = pairs.filter((_, place) => results[place].paths?.length);
   if (connected.length) return connected;
-  const { walks } = await call({ route: "walks", body: { count: PAIRS.length } }, signal);
+  const { walks } = await call({ route: "walks", body: { count: PAIRS.length, shares: [1, 0, 0] } }, signal);
   return walks.map(({ concepts }) => ({ head: concepts[0], tail: concepts.at(-1) }));
 }
 
