@@ -5,7 +5,11 @@ import { call } from "./api.js";
 import { hint, html } from "./page.js";
 import { service } from "./service.js";
 
-const PAIRS = [["rain", "umbrella"], ["cow", "cheese"], ["bee", "flower"]];
+const PAIRS = [
+  { head: "rain", tail: "umbrella", text: "It began to rain, and she had no umbrella." },
+  { head: "cow", tail: "cheese", text: "What has a cow to do with cheese?" },
+  { head: "bee", tail: "flower", text: "Why do bees visit flowers?" },
+];
 const WITH_MODELS = {
   paths: { "selfie stick and photograph": { head: "selfie stick", tail: "photograph", source: "generated" } },
   check: {
@@ -28,9 +32,9 @@ const WITHOUT_MODELS = {
 
 // A graph of the user's own may have none of the everyday pairs. Some of its own edges are then used.
 async function connectedPairs(signal) {
-  const pairs = PAIRS.map(([head, tail]) => ({ head, tail }));
+  const pairs = PAIRS.map(({ head, tail }) => ({ head, tail }));
   const { results } = await call({ route: "paths/batch", body: { pairs, source: "static", limit: 1 } }, signal);
-  const connected = pairs.filter((_, place) => results[place].paths?.length);
+  const connected = PAIRS.filter((_, place) => results[place].paths?.length);
   if (connected.length) return connected;
   const { walks } = await call({ route: "walks", body: { count: PAIRS.length, shares: [1, 0, 0] } }, signal);
   return walks.map(({ concepts }) => ({ head: concepts[0], tail: concepts.at(-1) }));
@@ -39,10 +43,8 @@ async function connectedPairs(signal) {
 async function fromGraph(panel, signal) {
   if (panel !== "paths" && panel !== "facts") return {};
   const pairs = await connectedPairs(signal).catch(() => []);
-  const example = (pair) => {
-    const text = `What does ${pair.head} have to do with ${pair.tail}?`;
-    return panel === "paths" ? [`${pair.head} and ${pair.tail}`, pair] : [text, { text }];
-  };
+  const example = ({ head, tail, text = `${head} and ${tail}` }) =>
+    panel === "paths" ? [`${head} and ${tail}`, { head, tail }] : [text, { text }];
   return Object.fromEntries(pairs.map(example));
 }
 

@@ -4,7 +4,7 @@ import { call, conceptRoute, withQuery } from "./api.js";
 import { button, counted, hint, html, percent, put, spaced } from "./page.js";
 import { service } from "./service.js";
 
-const PAGE = 1000, ROWS_AT_FIRST = 3, MOST_TAILS = 40, MOST_RELATED = 30;
+const PAGE = 1000, ROWS_AT_FIRST = 3, MOST_RELATED = 30;
 
 // A failure is forgotten, so that trying again asks again.
 function once(fetch) {
@@ -29,13 +29,21 @@ export function remembered(name) {
     const first = await entry(), later = Array.from({ length: Math.ceil(first.total / PAGE) - 1 }, (_, place) => page(PAGE * (place + 1)));
     return [first, ...(await Promise.all(later))].flatMap(({ edges }) => edges);
   });
-  const tails = once(() => call({ route: withQuery("tails", { head: name, limit: MOST_TAILS }) }));
-  const related = once(() => call({ route: "related", body: { concepts: { [name]: 1 }, limit: MOST_RELATED + 1 } }));
+  const tails = once(() => call({ route: withQuery("tails", { head: name }) }));
+  const related = once(() => call({ route: "related", body: { concepts: { [name]: 1 }, limit: MOST_RELATED } }));
   return { name, entry, edges, tails, related };
 }
 
-const matching = (items, filter) =>
-  items.filter(({ concept, text, relation = "" }) => [concept, text, relation, spaced(relation)].join("\n").toLowerCase().includes(filter));
+// `/d/conceptnet/4/en` and `cc:by-sa/4.0` become "conceptnet/4/en, CC BY-SA 4.0".
+function credit({ file, dataset, license }) {
+  const terms = license?.startsWith("cc:") ? license.replace(/[:/]/g, " ").toUpperCase() : license;
+  return [dataset?.replace(/^\/d\//, "") ?? file, terms].filter(Boolean).join(", ") || "an origin that was not kept";
+}
+
+const searched = ({ concept, text, relation = "", origin }) =>
+  [concept, text, relation, spaced(relation), origin && credit(origin)].join("\n").toLowerCase();
+
+const matching = (items, filter) => (filter ? items.filter((item) => searched(item).includes(filter)) : items);
 
 const noMatch = (filter) => hint(`Nothing here matches “${filter}”.`);
 
@@ -64,38 +72,38 @@ function grouped(name, items, row, filter) {
   return groups.map((some) => group(name, some, row, filter ? 4 * ROWS_AT_FIRST : ROWS_AT_FIRST));
 }
 
-const row = (href, text, note) => html("li", {}, html("a", { href }, text), html("small", {}, note));
+const row = (href, text, note, title) => html("li", { title }, html("a", { href }, text), html("small", {}, note));
 
 async function onRecord({ name, edges }, linkTo) {
   const all = await edges();
-  const edgeRow = (edge) => row(linkTo(edge.concept), edge.text, edge.weight.toFixed(1));
+  const edgeRow = (edge) => row(linkTo(edge.concept), edge.text, edge.weight.toFixed(1), `From ${credit(edge.origin)}`);
   return (filter) => {
     const found = matching(all, filter);
     if (!all.length) return hint("No edges are on record.");
     if (!found.length) return noMatch(filter);
     const count = `${filter && `${found.length.toLocaleString("en")} of `}${counted(all.length, "edge")}`;
-    return [html("p", { class: "hint", role: "status" }, `${count}, with their weights.`), grouped(name, found, edgeRow, filter)];
+    const origins = [...Map.groupBy(found, ({ origin }) => credit(origin))].map(([from, some]) => hint(`${counted(some.length, "edge")} from ${from}`));
+    return [hint(`${count}, heaviest first.`), grouped(name, found, edgeRow, filter), html("div", { class: "origins" }, origins)];
   };
 }
 
 async function predicted({ name, tails }, linkTo) {
-  if (!service.hasModels) return () => hint("This service runs without the models that predict tails.");
-  const all = (await tails()).tails.filter((tail) => !tail.in_graph);
+  const answer = await tails(), all = answer.tails.filter((tail) => !tail.in_graph);
   const tailRow = (tail) => row(linkTo(tail.concept), html("span", { class: "guess" }, tail.text), percent(tail.probability));
   return (filter) => {
     const found = matching(all, filter);
-    if (!all.length) return hint("Nothing likely was predicted beyond what is on record.");
+    if (!all.length) return hint(answer.unpredicted ?? "Nothing likely was predicted beyond what is on record.");
     return found.length ? [hint("Not on record, with their chances of being true."), grouped(name, found, tailRow, filter)] : noMatch(filter);
   };
 }
 
 async function related({ name, related }, linkTo) {
   if (!service.hasModels) return () => hint("This service runs without the models that find related concepts.");
-  const all = (await related()).related.filter(({ concept }) => concept !== name);
+  const all = (await related()).related;
   return (filter) => {
     const rows = matching(all, filter).map(({ concept, weight }) => row(linkTo(concept), concept, weight.toFixed(2)));
     if (!all.length) return hint("No related concept was found.");
-    return rows.length ? [hint("The closest in meaning, from 0 to 1."), html("ul", { class: "rows" }, rows)] : noMatch(filter);
+    return rows.length ? [hint("The closest in meaning, with the cosines of their vectors."), html("ul", { class: "rows" }, rows)] : noMatch(filter);
   };
 }
 
