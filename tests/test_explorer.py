@@ -271,7 +271,7 @@ def test_options_reach_the_service_and_more_paths_are_offered(page, url):
     page.get_by_role("button", name="Find paths").click()
     expect(result(page).locator("h3")).to_contain_text("no path")
     page.reload()
-    expect(page.locator(".chosen")).to_have_text("up to 10 paths of 2 hops · without has a")
+    expect(page.locator(".chosen")).to_have_text("up to 10 paths and 2 hops · without has a")
     page.get_by_text("Request and reply").click()
     expect(result(page).locator("pre").first).to_contain_text("limit=10&max_hops=2&exclude=HasA")
     follow(page, "Allow every relation, either way")

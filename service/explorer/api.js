@@ -8,7 +8,10 @@ export const conceptRoute = (name, page) => withQuery(`concepts/${encodeURICompo
 
 export async function call({ route, body }, signal) {
   const key = sessionStorage.getItem("key");
-  const headers = { ...(key && { Authorization: `Bearer ${key}` }), ...(body && { "Content-Type": "application/json" }) };
+  const headers = {
+    ...(key && { Authorization: `Bearer ${key}` }),
+    ...(body && { "Content-Type": "application/json" }),
+  };
   const timeout = AbortSignal.timeout(1000 * PATIENCE_SECONDS);
   let response, text;
   try {
@@ -22,7 +25,8 @@ export async function call({ route, body }, signal) {
         : "The service did not answer. Is it still running?",
     );
   }
-  const answer = parsed(text), { status } = response;
+  const answer = parsed(text),
+    { status } = response;
   if (response.ok && answer) return answer;
   if (answer?.error?.message) throw Object.assign(new Error(), answer.error, { status });
   const cause = status === 500 ? "The service failed on this request" : "The reply was not one of ConceptPath's";

@@ -11,10 +11,18 @@ export function offerCompletions() {
     input.addEventListener("focus", () => put(list));
     input.addEventListener("input", async () => {
       latest?.abort();
-      const prefix = input.value, { signal } = (latest = new AbortController());
+      const prefix = input.value,
+        { signal } = (latest = new AbortController());
       // A failure can wait until the form is sent.
-      const found = service.stats && prefix.trim() && (await call({ route: withQuery("concepts", { prefix }) }, signal).catch(() => null));
-      if (!signal.aborted) put(list, found?.concepts?.map((value) => html("option", { value })));
+      const found =
+        service.stats &&
+        prefix.trim() &&
+        (await call({ route: withQuery("concepts", { prefix }) }, signal).catch(() => null));
+      if (!signal.aborted)
+        put(
+          list,
+          found?.concepts?.map((value) => html("option", { value })),
+        );
     });
   }
 }

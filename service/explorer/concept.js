@@ -7,18 +7,24 @@ import { service } from "./service.js";
 import { didYouMean } from "./spelling.js";
 import { fill, settle } from "./waiting.js";
 
-const aside = document.querySelector("#concept"), filter = aside.querySelector("input"), close = aside.querySelector(".close");
-const description = aside.querySelector(".description"), listing = aside.querySelector(".listing");
+const aside = document.querySelector("#concept"),
+  filter = aside.querySelector("input"),
+  close = aside.querySelector(".close");
+const description = aside.querySelector(".description"),
+  listing = aside.querySelector(".listing");
 const narrow = matchMedia("(width < 64rem)");
 // The link of the first concept shown since the panel opened. The focus goes back to whatever has it.
-let opener = null, known = null, refilter = null;
+let opener = null,
+  known = null,
+  refilter = null;
 
 export const forgetConcept = () => (known = null);
 
 const linkToConcept = (concept) => linkFromHere({ concept, filter: "" });
 
 export function showConcept() {
-  const { concept, view: asked, filter: typed } = readAddress().values, view = Object.hasOwn(LISTINGS, asked) ? asked : "";
+  const { concept, view: asked, filter: typed } = readAddress().values,
+    view = Object.hasOwn(LISTINGS, asked) ? asked : "";
   const wasOpen = !aside.hidden;
   aside.hidden = !concept;
   coverPage();
@@ -50,25 +56,36 @@ function coverPage() {
 }
 
 function leave() {
+  forgetConcept();
   settle(description);
   settle(listing);
-  const links = [...document.querySelectorAll("section:not([hidden]) a")].filter((link) => link.getAttribute("href") === opener);
+  const links = [...document.querySelectorAll("section:not([hidden]) a")].filter(
+    (link) => link.getAttribute("href") === opener,
+  );
   if (!document.activeElement.closest("header, main")) links.at(-1)?.focus({ preventScroll: true });
 }
 
 async function describe({ name, entry }) {
-  const { panel, values } = readAddress(), ends = panel === "paths" ? values : {};
-  const from = (label, end) => html("a", { class: "chip", href: linkTo("paths", { ...ends, ...NO_CONCEPT, [end]: name }) }, label);
+  const { panel, values } = readAddress(),
+    ends = panel === "paths" ? values : {};
+  const from = (label, end) =>
+    html("a", { class: "chip", href: linkTo("paths", { ...ends, ...NO_CONCEPT, [end]: name }) }, label);
   const paths = html("p", { class: "chips" }, from("Paths from here", "head"), from("Paths to here", "tail"));
   const { concept, gloss, forms, suggestions } = await entry();
-  if (suggestions) return [hint("This is not in the graph."), didYouMean(name, suggestions, linkToConcept), service.hasModels && paths];
+  if (suggestions)
+    return [
+      hint("This is not in the graph."),
+      didYouMean(name, suggestions, linkToConcept),
+      service.hasModels && paths,
+    ];
   const others = [concept, ...forms].filter((form) => form !== name);
   return [gloss && html("p", {}, gloss), others.length && hint(`Includes ${others.join(", ")}.`), paths];
 }
 
 async function list(concept, view, signal) {
   refilter = null;
-  const draw = await LISTINGS[view](concept, linkToConcept), place = html("div");
+  const draw = await LISTINGS[view](concept, linkToConcept),
+    place = html("div");
   const redraw = () => put(place, draw(filter.value.trim().toLowerCase()));
   if (!signal.aborted) refilter = redraw;
   return redraw();

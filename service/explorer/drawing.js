@@ -4,8 +4,14 @@ import { LABEL_TEXT, layOut, NODE_TEXT } from "./layout.js";
 import { html, percent, put, spaced, svg } from "./page.js";
 import { origin, pathRow } from "./sentences.js";
 
-const PHONE = 560, PADDING = 26, LEAST_SCALE = 0.85;
-const SIDEWAYS = [{ textWidth: 150, gap: 60 }, { textWidth: 90, gap: 40 }, { textWidth: 70, gap: 24 }];
+const PHONE = 560,
+  PADDING = 26,
+  LEAST_SCALE = 0.85;
+const SIDEWAYS = [
+  { textWidth: 150, gap: 60 },
+  { textWidth: 90, gap: 40 },
+  { textWidth: 70, gap: 24 },
+];
 const DOWNWARDS = { downwards: true, textWidth: 80, gap: 34 };
 
 // Left to right if that fits. Otherwise downwards, in as many drawings as it takes to keep the text readable.
@@ -29,7 +35,11 @@ function boxed({ x, y, width, height, lines }, { size, line }, rx) {
   const top = y - (line * (lines.length - 1)) / 2;
   return [
     svg("rect", { x: x - width / 2, y: y - height / 2, width, height, rx }),
-    svg("text", { "font-size": size }, lines.map((text, place) => svg("tspan", { x, y: top + line * place }, text))),
+    svg(
+      "text",
+      { "font-size": size },
+      lines.map((text, place) => svg("tspan", { x, y: top + line * place }, text)),
+    ),
   ];
 }
 
@@ -53,16 +63,31 @@ const drawNode = (node, link) =>
     boxed(node, NODE_TEXT, 9),
   );
 
-function drawGroup({ paths, plan: { nodes, edges, width, height } }, link) {
-  const drawn = [...edges.map((edge) => [drawEdge(edge), edge.paths]), ...nodes.map((node) => [drawNode(node, link), node.paths])];
-  const rows = paths.map((path) => [pathRow(path), new Set([path])]);
+function drawGroup({ paths, plan: { nodes, edges, width, height } }, link, isMixed) {
+  const drawn = [
+    ...edges.map((edge) => [drawEdge(edge), edge.paths]),
+    ...nodes.map((node) => [drawNode(node, link), node.paths]),
+  ];
+  const rows = paths.map((path) => [pathRow(path, isMixed), new Set([path])]);
   for (const [row] of rows) row.tabIndex = 0;
   const size = { width, height, viewBox: `0 0 ${width} ${height}` };
   const group = html(
     "div",
     { class: height < innerHeight / 2 ? "group low" : "group" },
-    html("div", { class: "drawing" }, svg("svg", { ...size, role: "group", "aria-label": "The paths as a graph" }, drawn.map(([part]) => part))),
-    html("ol", { class: "scored" }, rows.map(([row]) => row)),
+    html(
+      "div",
+      { class: "drawing" },
+      svg(
+        "svg",
+        { ...size, role: "group", "aria-label": "The paths as a graph" },
+        drawn.map(([part]) => part),
+      ),
+    ),
+    html(
+      "ol",
+      { class: "scored" },
+      rows.map(([row]) => row),
+    ),
   );
   lightOnPointing(group, new Map([...drawn, ...rows]));
   return group;
@@ -71,7 +96,8 @@ function drawGroup({ paths, plan: { nodes, edges, width, height } }, link) {
 // What the pointer is on comes first. When it is on nothing, the sentence with the focus stays lit.
 function lightOnPointing(group, pathsOf) {
   const light = (element) => {
-    const chosen = pathsOf.get(element?.closest("li, .edge, .node:not(.end)")) ?? pathsOf.get(group.querySelector("li:focus"));
+    const chosen =
+      pathsOf.get(element?.closest("li, .edge, .node:not(.end)")) ?? pathsOf.get(group.querySelector("li:focus"));
     group.classList.toggle("pointed", Boolean(chosen));
     for (const [part, paths] of pathsOf) part.classList.toggle("lit", Boolean(chosen) && !paths.isDisjointFrom(chosen));
   };
@@ -80,13 +106,24 @@ function lightOnPointing(group, pathsOf) {
 }
 
 export function drawPaths(paths, link) {
-  const groups = html("div"), ruler = html("div");
+  const groups = html("div"),
+    ruler = html("div");
+  const isMixed = paths.some(({ source }) => source !== paths[0].source);
   let drawnFor = 0;
   // The ruler has no height, so drawing does not set off the observer again.
-  new ResizeObserver(([{ contentRect: { width } }]) => {
-    if (!width || width === drawnFor) return;
-    drawnFor = width;
-    put(groups, arranged(paths, width - PADDING).map((group) => drawGroup(group, link)));
-  }).observe(ruler);
+  new ResizeObserver(
+    ([
+      {
+        contentRect: { width },
+      },
+    ]) => {
+      if (!width || width === drawnFor) return;
+      drawnFor = width;
+      put(
+        groups,
+        arranged(paths, width - PADDING).map((group) => drawGroup(group, link, isMixed)),
+      );
+    },
+  ).observe(ruler);
   return [ruler, groups];
 }

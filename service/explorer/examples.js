@@ -18,15 +18,23 @@ const WITH_MODELS = {
   },
   question: { "a wet umbrella": { question: "Where would you put a wet umbrella?", choices: "stand\noven\nwallet" } },
   dialogue: {
-    "a talk about pets": { dialogue: "Ann: Do you have any pets?\nBen: Two cats, and they run the house.", hypothesis: "Ben has cats." },
+    "a talk about pets": {
+      dialogue: "Ann: Do you have any pets?\nBen: Two cats, and they run the house.",
+      hypothesis: "Ben has cats.",
+    },
   },
-  story: { "a story about a cake": { story: "Ann bought a cake. She ate all of it. The cake is still untouched on the table." } },
+  story: {
+    "a story about a cake": {
+      story: "Ann bought a cake. She ate all of it. The cake is still untouched on the table.",
+    },
+  },
 };
 const WITHOUT_MODELS = {
   facts: "This service runs without the models that find facts.",
   check: "This service runs without the judge, which checking needs.",
   question: "This service runs without the ready models. It answers questions only if it was started with --qa-model.",
-  dialogue: "This service runs without the ready models. It reads dialogues only if it was started with --dialogue-model.",
+  dialogue:
+    "This service runs without the ready models. It reads dialogues only if it was started with --dialogue-model.",
   story: "This service runs without the ready models. It reads stories only if it was started with --story-model.",
 };
 

@@ -14,8 +14,14 @@ function command({ route, body }) {
 }
 
 export function exchange(request, reply) {
-  const inside = html("div"), typed = command(request);
+  const inside = html("div"),
+    typed = command(request);
   const toggle = () =>
-    put(inside, html("pre", {}, typed), copyButton("Copy the command", typed), html("pre", {}, JSON.stringify(reply, null, 2)));
+    put(
+      inside,
+      html("pre", {}, typed),
+      copyButton("Copy the command", typed),
+      html("pre", {}, JSON.stringify(reply, null, 2)),
+    );
   return html("details", { class: "exchange", toggle }, html("summary", {}, "Request and reply"), inside);
 }

@@ -5,8 +5,17 @@ import { hopNotes, sentence } from "./sentences.js";
 
 function show({ facts }, { link }) {
   if (!facts.length) return [html("h3", {}, "No facts found"), hint("Try a text that names everyday things.")];
-  const concepts = (fact) => joined(fact.concepts.map((concept) => html("a", { href: link({ concept }) }, concept)), ", ");
-  const row = (fact) => scoredRow(fact.relevance, html("p", {}, sentence(fact)), html("small", {}, hopNotes(fact), " · ", concepts(fact)));
+  const concepts = (fact) =>
+    joined(
+      fact.concepts.map((concept) => html("a", { href: link({ concept }) }, concept)),
+      ", ",
+    );
+  const row = (fact) =>
+    scoredRow(
+      fact.relevance,
+      html("p", {}, sentence(fact)),
+      html("small", { class: "notes" }, html("span", {}, hopNotes(fact)), html("span", {}, concepts(fact))),
+    );
   return [
     html(
       "div",

@@ -4,8 +4,13 @@
 import { Graph, layout } from "./dagre.esm.js";
 import { percent, spaced } from "./page.js";
 
-export const NODE_TEXT = { size: 14, line: 17 }, LABEL_TEXT = { size: 12, line: 14 };
-const LONGEST_WORD = 140, PORT = 13, ARROW = 9, MARGIN = 4, MOST_STRETCH = 1.7;
+export const NODE_TEXT = { size: 14, line: 17 },
+  LABEL_TEXT = { size: 12, line: 14 };
+const LONGEST_WORD = 140,
+  PORT = 13,
+  ARROW = 9,
+  MARGIN = 4,
+  MOST_STRETCH = 1.7;
 const ruler = new OffscreenCanvas(0, 0).getContext("2d");
 
 // A word is cut only if it is very long, so a line may be wider than `room`.
@@ -21,14 +26,17 @@ function wrapped(text, { size }, room) {
     return lines;
   };
   const letters = (word) => Array.from(new Intl.Segmenter().segment(word), ({ segment }) => segment);
-  const words = text.split(" ").flatMap((word) => (measure(word) > LONGEST_WORD ? packed(letters(word), "", LONGEST_WORD) : word));
+  const words = text
+    .split(" ")
+    .flatMap((word) => (measure(word) > LONGEST_WORD ? packed(letters(word), "", LONGEST_WORD) : word));
   const lines = packed(words, " ", room);
   return { lines, width: Math.max(...lines.map(measure)) };
 }
 
 // `paths` on a node or an edge holds those that pass through it.
 function merged(paths) {
-  const nodes = new Map(), edges = new Map();
+  const nodes = new Map(),
+    edges = new Map();
   const shared = (all, key, path, fields) => {
     if (!all.has(key)) all.set(key, { id: String(all.size), paths: new Set(), ...fields });
     all.get(key).paths.add(path);
@@ -38,7 +46,9 @@ function merged(paths) {
     const stops = path.concepts.map((name) => shared(nodes, name, path, { name }));
     stops[0].isEnd = stops.at(-1).isEnd = true;
     path.hops.forEach((hop, place) => {
-      const from = stops[place], to = stops[place + 1], [head, tail] = hop.inverse ? [to, from] : [from, to];
+      const from = stops[place],
+        to = stops[place + 1],
+        [head, tail] = hop.inverse ? [to, from] : [from, to];
       shared(edges, [head.id, hop.relation, tail.id, hop.in_graph].join(), path, { from, to, head, tail, hop });
     });
   }
@@ -55,13 +65,24 @@ function measureAll({ nodes, edges }, textWidth, turned) {
   for (const edge of edges) {
     const { lines, width } = wrapped(spaced(edge.hop.relation), LABEL_TEXT, textWidth - 20);
     const [across, along] = turned([Math.max(width, 32) + 6, LABEL_TEXT.line * (lines.length + 1) + 4]);
-    Object.assign(edge, { lines: [...lines, percent(edge.hop.probability)], width: across, height: along, labelpos: "c" });
+    Object.assign(edge, {
+      lines: [...lines, percent(edge.hop.probability)],
+      width: across,
+      height: along,
+      labelpos: "c",
+    });
   }
 }
 
 // dagre writes `x` and `y` into each node and edge, and `points` into each edge.
 function place({ nodes, edges }, gap) {
-  const graph = new Graph({ multigraph: true }).setGraph({ nodesep: 10, edgesep: 8, ranksep: 2 * gap, marginx: MARGIN, marginy: MARGIN });
+  const graph = new Graph({ multigraph: true }).setGraph({
+    nodesep: 10,
+    edgesep: 8,
+    ranksep: 2 * gap,
+    marginx: MARGIN,
+    marginy: MARGIN,
+  });
   for (const node of nodes) graph.setNode(node.id, node);
   for (const edge of edges) graph.setEdge(edge.from.id, edge.to.id, edge, edge.id);
   layout(graph);
@@ -78,12 +99,17 @@ function bestFirst({ nodes, edges }, best, width) {
 // Each edge meets a node at a place of its own, so that it is plain whose arrow is whose.
 function spreadPorts({ nodes, edges }) {
   const ends = edges.flatMap((edge) => {
-    const bends = edge.points.slice(1, -1), first = { node: edge.from, next: bends[0] }, last = { node: edge.to, next: bends.at(-1) };
+    const bends = edge.points.slice(1, -1),
+      first = { node: edge.from, next: bends[0] },
+      last = { node: edge.to, next: bends.at(-1) };
     edge.stops = [first, ...bends, last];
     return [first, last];
   });
   for (const node of nodes) {
-    const sides = Map.groupBy(ends.filter((end) => end.node === node), ({ next }) => next.y > node.y);
+    const sides = Map.groupBy(
+      ends.filter((end) => end.node === node),
+      ({ next }) => next.y > node.y,
+    );
     for (const side of sides.values()) {
       side.sort((one, other) => one.next.x - other.next.x);
       side.forEach((end, port) => Object.assign(end, { x: node.x + PORT * (port - (side.length - 1) / 2), y: node.y }));
@@ -98,13 +124,19 @@ function router({ nodes, edges }, point) {
   for (const node of nodes) widen(node.y, node.height + 2 * ARROW);
   for (const edge of edges) widen(edge.y, edge.height);
   return ({ stops, hop }) => {
-    const route = hop.inverse ? stops.toReversed() : stops, [first, last] = [route[0], route.at(-1)];
-    const sign = Math.sign(last.y - first.y), reach = (stop) => sign * (rows.get(Math.round(stop.y)) ?? 0);
+    const route = hop.inverse ? stops.toReversed() : stops,
+      [first, last] = [route[0], route.at(-1)];
+    const sign = Math.sign(last.y - first.y),
+      reach = (stop) => sign * (rows.get(Math.round(stop.y)) ?? 0);
     const bends = route.slice(1).map((to, place) => {
-      const from = route[place], start = from.y + reach(from), end = to.y - reach(to), middle = (start + end) / 2;
+      const from = route[place],
+        start = from.y + reach(from),
+        end = to.y - reach(to),
+        middle = (start + end) / 2;
       return `L${point(from.x, start)} C${point(from.x, middle)} ${point(to.x, middle)} ${point(to.x, end)}`;
     });
-    const tip = last.y - (sign * last.node.height) / 2, base = tip - sign * ARROW;
+    const tip = last.y - (sign * last.node.height) / 2,
+      base = tip - sign * ARROW;
     return {
       line: `M${point(first.x, first.y + (sign * first.node.height) / 2)} ${bends.join(" ")} L${point(last.x, base)}`,
       arrow: `M${point(last.x, tip)} L${point(last.x - 4, base)} L${point(last.x + 4, base)} Z`,
@@ -126,9 +158,15 @@ export function layOut(paths, { downwards, textWidth, gap, room }) {
   spreadPorts(graph);
   const route = router(graph, (x, y) => turned([x.toFixed(1), y.toFixed(1)]).join());
   const box = (part) => {
-    const [x, y] = turned([part.x, part.y]), [width, height] = turned([part.width, part.height]);
+    const [x, y] = turned([part.x, part.y]),
+      [width, height] = turned([part.width, part.height]);
     return { ...part, x, y, width, height };
   };
   const [width, height] = turned([size.width, size.height]);
-  return { width, height, nodes: graph.nodes.map(box), edges: graph.edges.map((edge) => ({ ...box(edge), ...route(edge) })) };
+  return {
+    width,
+    height,
+    nodes: graph.nodes.map(box),
+    edges: graph.edges.map((edge) => ({ ...box(edge), ...route(edge) })),
+  };
 }

@@ -4,7 +4,9 @@ import { call, conceptRoute, withQuery } from "./api.js";
 import { button, counted, hint, html, percent, put, spaced } from "./page.js";
 import { service } from "./service.js";
 
-const PAGE = 1000, ROWS_AT_FIRST = 3, MOST_RELATED = 30;
+const PAGE = 1000,
+  ROWS_AT_FIRST = 3,
+  MOST_RELATED = 30;
 
 // A failure is forgotten, so that trying again asks again.
 function once(fetch) {
@@ -26,7 +28,8 @@ export function remembered(name) {
     }),
   );
   const edges = once(async () => {
-    const first = await entry(), later = Array.from({ length: Math.ceil(first.total / PAGE) - 1 }, (_, place) => page(PAGE * (place + 1)));
+    const first = await entry(),
+      later = Array.from({ length: Math.ceil(first.total / PAGE) - 1 }, (_, place) => page(PAGE * (place + 1)));
     return [first, ...(await Promise.all(later))].flatMap(({ edges }) => edges);
   });
   const tails = once(() => call({ route: withQuery("tails", { head: name }) }));
@@ -48,7 +51,8 @@ const matching = (items, filter) => (filter ? items.filter((item) => searched(it
 const noMatch = (filter) => hint(`Nothing here matches “${filter}”.`);
 
 function group(name, items, row, atFirst) {
-  const [{ relation, inverse }] = items, rows = html("ul", { class: "rows" });
+  const [{ relation, inverse }] = items,
+    rows = html("ul", { class: "rows" });
   const ends = inverse ? ["…", name] : [name, "…"];
   const show = (count) => {
     put(rows, items.slice(0, count).map(row));
@@ -82,18 +86,28 @@ async function onRecord({ name, edges }, linkTo) {
     if (!all.length) return hint("No edges are on record.");
     if (!found.length) return noMatch(filter);
     const count = `${filter && `${found.length.toLocaleString("en")} of `}${counted(all.length, "edge")}`;
-    const origins = [...Map.groupBy(found, ({ origin }) => credit(origin))].map(([from, some]) => hint(`${counted(some.length, "edge")} from ${from}`));
-    return [hint(`${count}, heaviest first.`), grouped(name, found, edgeRow, filter), html("div", { class: "origins" }, origins)];
+    const origins = [...Map.groupBy(found, ({ origin }) => credit(origin))].map(([from, some]) =>
+      hint(`${counted(some.length, "edge")} from ${from}`),
+    );
+    return [
+      hint(`${count}, heaviest first.`),
+      grouped(name, found, edgeRow, filter),
+      html("div", { class: "origins" }, origins),
+    ];
   };
 }
 
 async function predicted({ name, tails }, linkTo) {
-  const answer = await tails(), all = answer.tails.filter((tail) => !tail.in_graph);
-  const tailRow = (tail) => row(linkTo(tail.concept), html("span", { class: "guess" }, tail.text), percent(tail.probability));
+  const answer = await tails(),
+    all = answer.tails.filter((tail) => !tail.in_graph);
+  const tailRow = (tail) =>
+    row(linkTo(tail.concept), html("span", { class: "guess" }, tail.text), percent(tail.probability));
   return (filter) => {
     const found = matching(all, filter);
     if (!all.length) return hint(answer.unpredicted ?? "Nothing likely was predicted beyond what is on record.");
-    return found.length ? [hint("Not on record, with their chances of being true."), grouped(name, found, tailRow, filter)] : noMatch(filter);
+    return found.length
+      ? [hint("Not on record, with their chances of being true."), grouped(name, found, tailRow, filter)]
+      : noMatch(filter);
   };
 }
 
@@ -103,7 +117,9 @@ async function related({ name, related }, linkTo) {
   return (filter) => {
     const rows = matching(all, filter).map(({ concept, weight }) => row(linkTo(concept), concept, weight.toFixed(2)));
     if (!all.length) return hint("No related concept was found.");
-    return rows.length ? [hint("The closest in meaning, with the cosines of their vectors."), html("ul", { class: "rows" }, rows)] : noMatch(filter);
+    return rows.length
+      ? [hint("The closest in meaning, with the cosines of their vectors."), html("ul", { class: "rows" }, rows)]
+      : noMatch(filter);
   };
 }
 

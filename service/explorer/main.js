@@ -23,7 +23,8 @@ const shown = new Map();
 const formOf = (panel) => sectionOf(panel).querySelector("form");
 const resultOf = (panel) => sectionOf(panel).querySelector(".result");
 const tabOf = (panel) => document.querySelector(`[data-panel=${panel}]`);
-const isShown = (panel, values) => shown.has(panel) && linkTo(panel, shown.get(panel)) === linkTo(panel, { ...values, ...NO_CONCEPT });
+const isShown = (panel, values) =>
+  shown.has(panel) && linkTo(panel, shown.get(panel)) === linkTo(panel, { ...values, ...NO_CONCEPT });
 
 function render() {
   const { panel, values } = readAddress();
@@ -35,15 +36,24 @@ function render() {
     writeForm(formOf(panel), values, Object.keys(service.stats?.relations ?? {}));
     answer(panel);
   }
-  const fields = shown.get(panel), asked = formOf(panel).querySelectorAll("[required]:not([type=number])");
-  const subject = values.concept || [...asked].map(({ name }) => fields[name].trim().slice(0, 40)).filter(Boolean).join(", ");
+  const fields = shown.get(panel),
+    asked = formOf(panel).querySelectorAll("[required]:not([type=number])");
+  const subject =
+    values.concept ||
+    [...asked]
+      .map(({ name }) => fields[name].trim().slice(0, 40))
+      .filter(Boolean)
+      .join(", ");
   document.title = `${subject || tabOf(panel).textContent} · ConceptPath`;
   correctAddress(linkTo(panel, { ...values, ...fields }));
   showConcept();
 }
 
 async function answer(panel, { submitted = false } = {}) {
-  const form = formOf(panel), result = resultOf(panel), fields = readForm(form), problem = firstProblem(form);
+  const form = formOf(panel),
+    result = resultOf(panel),
+    fields = readForm(form),
+    problem = firstProblem(form);
   const link = (changes) => linkTo(panel, { ...fields, ...changes });
   shown.set(panel, fields);
   tabOf(panel).href = link();
@@ -52,7 +62,15 @@ async function answer(panel, { submitted = false } = {}) {
     await fill(result, (signal) => ask(PANELS[panel], { fields, link, signal }));
     document.querySelector("#spoken").textContent = result.querySelector("h3")?.textContent ?? "";
   } else if (submitted || link() !== linkTo(panel)) {
-    settle(result, html("div", { class: "notice", role: "alert" }, html("p", {}, problem.message), PANELS[panel].incomplete?.({ fields, link })));
+    settle(
+      result,
+      html(
+        "div",
+        { class: "notice", role: "alert" },
+        html("p", {}, problem.message),
+        PANELS[panel].incomplete?.({ fields, link }),
+      ),
+    );
     if (submitted) focusOn(problem.control);
   } else {
     fill(result, (signal) => examples(panel, signal));
@@ -76,14 +94,23 @@ function focusOn(control) {
   control.focus();
 }
 
+// Open, they would push the answer out of view.
+function foldOptions(form) {
+  const options = form.querySelector("details");
+  if (options?.contains(document.activeElement)) options.querySelector("summary").focus();
+  options?.removeAttribute("open");
+}
+
 function describeForm(panel) {
-  const form = formOf(panel), fields = readForm(form);
+  const form = formOf(panel),
+    fields = readForm(form);
   form.classList.toggle("edited", !isShown(panel, fields));
   PANELS[panel].describe?.(form, fields);
 }
 
 function submit(panel) {
-  const fields = readForm(formOf(panel)), link = linkTo(panel, fields);
+  const fields = readForm(formOf(panel)),
+    link = linkTo(panel, fields);
   if (!isHere(link)) history.pushState(null, "", link);
   // What was wrong with the service may have been put right since.
   if (service.failure && !lacksKey(service.failure)) return connect();
@@ -93,14 +120,25 @@ function submit(panel) {
 }
 
 for (const panel of Object.keys(PANELS)) {
-  const form = formOf(panel), send = form.querySelector("button");
-  form.append(html("div", { class: "unsent" }, hint(`The answer below is from before your changes. Press “${send.textContent}” for a new one.`)));
+  const form = formOf(panel),
+    send = form.querySelector("button");
+  form.append(
+    html(
+      "div",
+      { class: "unsent" },
+      hint(`The answer below is from before your changes. Press “${send.textContent}” for a new one.`),
+    ),
+  );
   form.addEventListener("input", () => describeForm(panel));
   form.addEventListener("submit", (event) => {
     event.preventDefault();
+    foldOptions(form);
     submit(panel);
   });
-  form.addEventListener("keydown", (event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && send.click());
+  form.addEventListener(
+    "keydown",
+    (event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && send.click(),
+  );
 }
 offerCompletions();
 

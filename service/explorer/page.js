@@ -42,7 +42,10 @@ export const scoredRow = (chance, ...content) => html("li", {}, gauge(chance), h
 
 export function copyButton(label, text) {
   const copy = button(label, async () => {
-    copy.textContent = await navigator.clipboard.writeText(text).then(() => "Copied", () => "The browser refused");
+    copy.textContent = await navigator.clipboard.writeText(text).then(
+      () => "Copied",
+      () => "The browser refused",
+    );
     setTimeout(() => (copy.textContent = label), 2000);
   });
   // Browsers give no clipboard to a page that comes over plain HTTP from another machine.

@@ -9,10 +9,28 @@ const marked = (text, isOnRecord) => html("span", { class: !isOnRecord && "guess
 export function sentence({ text, hops }) {
   const clauses = text.split("; ");
   // A concept may hold a semicolon itself. The whole text is then marked as one.
-  if (clauses.length !== hops.length) return marked(text, hops.every((hop) => hop.in_graph));
-  return joined(clauses.map((clause, place) => marked(clause, hops[place].in_graph)), "; ");
+  if (clauses.length !== hops.length)
+    return marked(
+      text,
+      hops.every((hop) => hop.in_graph),
+    );
+  return joined(
+    clauses.map((clause, place) => marked(clause, hops[place].in_graph)),
+    "; ",
+  );
 }
 
-export const hopNotes = ({ hops }) => joined(hops.map((hop) => marked(`${origin(hop)}, ${percent(hop.probability)}`.replaceAll(" ", "\u00a0"), hop.in_graph)), " · ");
+export const hopNotes = ({ hops }) =>
+  joined(
+    hops.map((hop) => marked(`${origin(hop)}, ${percent(hop.probability)}`.replaceAll(" ", "\u00a0"), hop.in_graph)),
+    " · ",
+  );
 
-export const pathRow = (path) => scoredRow(path.confidence, html("p", {}, sentence(path)), html("small", {}, hopNotes(path)));
+export function pathRow(path, namesSource) {
+  const source = namesSource && html("span", {}, path.source === "static" ? "found by search" : "generated");
+  return scoredRow(
+    path.confidence,
+    html("p", {}, sentence(path)),
+    html("small", { class: "notes" }, html("span", {}, hopNotes(path)), source),
+  );
+}

@@ -4,7 +4,8 @@ import { call, lacksKey } from "./api.js";
 import { askForKey } from "./key.js";
 import { button, counted, hint, html, put } from "./page.js";
 
-const banner = document.querySelector("#service"), about = document.querySelector("#about");
+const banner = document.querySelector("#service"),
+  about = document.querySelector("#about");
 
 export const service = Object.assign(new EventTarget(), { stats: null, failure: null, hasModels: false });
 
@@ -31,7 +32,12 @@ function trouble(failure) {
   if (lacksKey(failure)) return [html("p", {}, "Nothing can be asked without this service's API key."), keyButton()];
   if (failure.code !== "no_graph") return [html("p", {}, failure.message), button("Try again", connect)];
   return [
-    html("p", {}, html("strong", {}, "This service has no graph yet."), " Load one where it runs. It needs no restart."),
+    html(
+      "p",
+      {},
+      html("strong", {}, "This service has no graph yet."),
+      " Load one where it runs. It needs no restart.",
+    ),
     html("pre", {}, "conceptpath ingest --starter   # a small graph\nconceptpath ingest             # ConceptNet"),
     button("Look again", connect),
   ];
@@ -40,8 +46,14 @@ function trouble(failure) {
 function summary({ concepts, assertions, sources, generator }) {
   return [
     html("h2", {}, "This service"),
-    hint(`${counted(assertions, "assertion")} about ${counted(concepts, "concept")}, from ${Object.keys(sources).join(", ")}.`),
-    hint(service.hasModels ? "A generator predicts hops that the graph lacks, and a judge weighs each hop." : generator.reason),
+    hint(
+      `${counted(assertions, "assertion")} about ${counted(concepts, "concept")}, from ${Object.keys(sources).join(", ")}.`,
+    ),
+    hint(
+      service.hasModels
+        ? "A generator predicts hops that the graph lacks, and a judge weighs each hop."
+        : generator.reason,
+    ),
     hint("Choose a concept in an answer to see all that is known of it."),
   ];
 }

@@ -5,7 +5,8 @@ import { html, joined } from "./page.js";
 
 export function didYouMean(typed, suggestions, linkWith) {
   const links = suggestions.map((name) => html("a", { href: linkWith(name) }, name));
-  return links.length && html("p", { class: "meant" }, "Did you mean ", joined(links, ", "), ` instead of “${typed.trim()}”?`);
+  const choices = joined([links.length > 1 && joined(links.slice(0, -1), ", "), links.at(-1)], " or ");
+  return links.length && html("p", { class: "meant" }, "Did you mean ", choices, ` instead of “${typed.trim()}”?`);
 }
 
 // An error tells of one end only, and does not say which. So each is looked up.

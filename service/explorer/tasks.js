@@ -12,15 +12,22 @@ function evidence({ evidence: known, paths }) {
     "ul",
     { class: "hint" },
     facts.map((fact) => fact && html("li", {}, fact)),
-    paths.slice(0, 3).map((path) => html("li", { class: !path.in_graph && "guess" }, path.text, !path.in_graph && " (predicted)")),
+    paths
+      .slice(0, 3)
+      .map((path) => html("li", { class: !path.in_graph && "guess" }, path.text, !path.in_graph && " (predicted)")),
   );
 }
 
 export const question = {
-  request: ({ question, choices }) => ({ route: "answer", body: { question, choices: choices.split("\n").filter((line) => line.trim()) } }),
+  request: ({ question, choices }) => ({
+    route: "answer",
+    body: { question, choices: choices.split("\n").filter((line) => line.trim()) },
+  }),
   show({ choices }) {
     const ranked = choices.toSorted((one, other) => other.score - one.score);
-    const rows = ranked.map((choice) => scoredRow(choice.probability, html("strong", {}, choice.text), evidence(choice)));
+    const rows = ranked.map((choice) =>
+      scoredRow(choice.probability, html("strong", {}, choice.text), evidence(choice)),
+    );
     return [html("h3", {}, `Best: ${ranked[0].text}`), html("ol", { class: "scored" }, rows)];
   },
 };
@@ -28,14 +35,23 @@ export const question = {
 export const dialogue = {
   request: (body) => ({ route: "entailment", body }),
   show({ entailed, probability, windows, turns }) {
-    const parts = windows.map((part) => scoredRow(part.probability, `Turns ${part.first_turn + 1} to ${part.last_turn + 1}`));
+    const parts = windows.map((part) =>
+      scoredRow(part.probability, `Turns ${part.first_turn + 1} to ${part.last_turn + 1}`),
+    );
     const speakers = new Set(turns.map(({ speaker }) => speaker));
     return [
       html("h3", {}, entailed ? "Entailed" : "Not entailed"),
-      hint(`The chance of entailment is ${percent(probability)}.`, windows.length > 1 && " The dialogue is long, and was judged in parts."),
+      hint(
+        `The chance of entailment is ${percent(probability)}.`,
+        windows.length > 1 && " The dialogue is long, and was judged in parts.",
+      ),
       windows.length > 1 && html("ol", { class: "scored" }, parts),
       html("h4", {}, `Read as ${counted(turns.length, "turn")} by ${counted(speakers.size, "speaker")}`),
-      html("ol", { class: "turns" }, turns.map(({ speaker, text }) => html("li", {}, html("strong", {}, speaker), html("span", {}, text)))),
+      html(
+        "ol",
+        { class: "turns" },
+        turns.map(({ speaker, text }) => html("li", {}, html("strong", {}, speaker), html("span", {}, text))),
+      ),
     ];
   },
 };
@@ -44,11 +60,17 @@ export const story = {
   request: (body) => ({ route: "plausibility", body }),
   show({ plausible, probability, breakpoint, sentences }) {
     const rows = sentences.map(({ text, conflict }, place) =>
-      scoredRow(place ? conflict : null, html("small", {}, `${place + 1}. `), place === breakpoint ? html("strong", { class: "broken" }, text) : text),
+      scoredRow(
+        place ? conflict : null,
+        html("small", {}, `${place + 1}. `),
+        place === breakpoint ? html("strong", { class: "broken" }, text) : text,
+      ),
     );
     return [
       html("h3", {}, plausible ? "Plausible" : `Implausible: it breaks at sentence ${breakpoint + 1}`),
-      hint(`The chance that it is plausible is ${percent(probability)}. Each sentence shows its chance of conflict with what came before.`),
+      hint(
+        `The chance that it is plausible is ${percent(probability)}. Each sentence shows its chance of conflict with what came before.`,
+      ),
       html("ol", { class: "scored conflicts" }, rows),
     ];
   },
