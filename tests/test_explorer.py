@@ -319,6 +319,7 @@ def test_a_hub_is_grouped_filtered_and_one_click_from_all_its_edges(page, url):
     expect(aside.locator("li")).to_have_count(1)
     page.reload()
     expect(aside).to_contain_text("1 of 1,101 edges")
+    expect(aside).to_contain_text("1 edge from mine.csv")
     page.get_by_label("Filter").fill("part of")
     expect(aside.locator("li")).to_contain_text(["sprockets"])
 
@@ -471,6 +472,33 @@ def test_a_fact_is_checked(page, with_models):
     expect(result(page).locator("h3")).to_have_text("Probably false")
 
 
+def test_a_text_gives_facts_whose_concepts_open(page, url):
+    page.goto(f"{url}/#facts")
+    with page.expect_response("**/facts") as reply:
+        follow(page, "It began to rain, and she had no umbrella.")
+    facts = reply.value.json()["facts"]
+    expect(result(page).locator("li p")).to_have_text([fact["text"] for fact in facts])
+    result(page).locator("li a").first.click()
+    expect(page.locator("aside h2")).to_have_text(facts[0]["concepts"][0])
+
+
+def test_a_context_ranks_the_paths(page, with_models):
+    reply = open_paths(page, with_models, head="cow", tail="milk", source="static", limit=1, context="A dairy farm.")
+    expect(result(page)).to_contain_text(f"fits the context {int(100 * reply['paths'][0]['relevance'] + 0.5)}%")
+
+
+def test_a_concept_has_predicted_tails_and_related_concepts(page, with_models):
+    page.goto(f"{with_models}/#paths?concept=teapot")
+    with page.expect_response("**/tails?*", timeout=300_000) as reply:
+        follow(page, "Predicted")
+    predicted = [tail["text"] for tail in reply.value.json()["tails"] if not tail["in_graph"]]
+    expect(page.locator("aside li a")).to_have_count(len(predicted))
+    assert predicted and set(page.locator("aside li a").all_inner_texts()) == set(predicted)
+    follow(page, "Related")
+    page.locator("aside").get_by_role("link", name="tea", exact=True).click()
+    expect_address(page, "#paths?concept=tea&view=related")
+
+
 def choice(text, probability):
     path = tasks.PooledPath(source="generated", text=f"a path to {text}", in_graph=False, attention=1)
     return tasks.ScoredChoice(
@@ -497,8 +525,8 @@ def test_each_task_sends_its_example_and_shows_the_reply(page, with_models):
         (
             "dialogue",
             tasks.EntailmentQuery,
-            tasks.Entailment(entailed=True, probability=0.9, windows=[window], turns=turns),
-            r"Entailed.*90%.*2 turns by 2 speakersAnnAny pets\?BenTwo cats",
+            tasks.Entailment(entailed=True, probability=0.9, windows=[window], turns=turns, skipped=["Pets"]),
+            r"Entailed.*90%.*2 turns by 2 speakersAnnAny pets\?BenTwo cats.*nobody: “Pets”",
         ),
         (
             "story",

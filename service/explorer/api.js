@@ -1,4 +1,4 @@
-// Calls to the service. Every failure becomes an Error with a message for the user, and a `code` and `status` if it has them.
+// Calls to the service. A failure is an Error with a message for the user, and perhaps a `code` and a `status`.
 
 const PATIENCE_SECONDS = 60;
 

@@ -1,7 +1,7 @@
 // Paths as one graph above their sentences. Pointing at either lights up the other.
 
 import { LABEL_TEXT, layOut, NODE_TEXT } from "./layout.js";
-import { html, percent, put, spaced, svg } from "./page.js";
+import { html, joined, percent, put, spaced, svg } from "./page.js";
 import { origin, pathRow } from "./sentences.js";
 
 const PHONE = 560,
@@ -63,12 +63,17 @@ const drawNode = (node, link) =>
     boxed(node, NODE_TEXT, 9),
   );
 
+function remark({ source, relevance }, isMixed) {
+  const fit = relevance !== undefined && `fits the context ${percent(relevance)}`;
+  return joined(" · ", [fit, isMixed && (source === "static" ? "found by search" : "generated")]);
+}
+
 function drawGroup({ paths, plan: { nodes, edges, width, height } }, link, isMixed) {
   const drawn = [
     ...edges.map((edge) => [drawEdge(edge), edge.paths]),
     ...nodes.map((node) => [drawNode(node, link), node.paths]),
   ];
-  const rows = paths.map((path) => [pathRow(path, isMixed), new Set([path])]);
+  const rows = paths.map((path) => [pathRow(path, path.confidence, remark(path, isMixed)), new Set([path])]);
   for (const [row] of rows) row.tabIndex = 0;
   const size = { width, height, viewBox: `0 0 ${width} ${height}` };
   const group = html(

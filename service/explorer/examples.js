@@ -30,7 +30,6 @@ const WITH_MODELS = {
   },
 };
 const WITHOUT_MODELS = {
-  facts: "This service runs without the models that find facts.",
   check: "This service runs without the judge, which checking needs.",
   question: "This service runs without the ready models. It answers questions only if it was started with --qa-model.",
   dialogue:

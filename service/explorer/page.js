@@ -23,7 +23,7 @@ export const hint = (...content) => html("p", { class: "hint" }, content);
 
 export const button = (label, click) => html("button", { type: "button", class: "plain", click }, label);
 
-export const joined = (parts, separator) => parts.filter(Boolean).map((part, place) => [place && separator, part]);
+export const joined = (separator, parts) => parts.filter(Boolean).map((part, place) => [place && separator, part]);
 
 export const percent = (chance) => `${Math.round(100 * chance)}%`;
 

@@ -127,7 +127,7 @@ async function aboutUnknown({ end, typed, suggestions }, { link, signal }) {
   const parts = [...new Set(concepts.map(({ concept }) => concept))].map((name) => anchor(linkWith(name), name));
   return [
     didYouMean(typed, suggestions, linkWith),
-    parts.length && html("p", {}, `The graph knows part of “${typed}”: `, joined(parts, ", "), "."),
+    parts.length && html("p", {}, `The graph knows part of “${typed}”: `, joined(", ", parts), "."),
   ];
 }
 
@@ -143,12 +143,9 @@ async function recover(error, asking) {
   }
   const unknown = error.code === "unknown_concept" ? await unknownEnds(fields, signal) : [];
   if (!unknown.length) return null;
+  const words = unknown.map(({ typed }) => `“${typed}”`).join(" and ");
   return [
-    html(
-      "h3",
-      {},
-      `${unknown.map(({ typed }) => `“${typed}”`).join(" and ")} ${unknown.length > 1 ? "are" : "is"} not in the graph`,
-    ),
+    html("h3", {}, `${words} ${unknown.length > 1 ? "are" : "is"} not in the graph`),
     await Promise.all(unknown.map((end) => aboutUnknown(end, asking))),
     steps(
       service.hasModels &&

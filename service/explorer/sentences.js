@@ -6,31 +6,20 @@ export const origin = (hop) => (hop.in_graph ? "on record" : "predicted");
 
 const marked = (text, isOnRecord) => html("span", { class: !isOnRecord && "guess" }, text);
 
-export function sentence({ text, hops }) {
+function sentence({ text, hops }) {
   const clauses = text.split("; ");
+  const isOnRecord = hops.every((hop) => hop.in_graph);
   // A concept may hold a semicolon itself. The whole text is then marked as one.
-  if (clauses.length !== hops.length)
-    return marked(
-      text,
-      hops.every((hop) => hop.in_graph),
-    );
+  if (clauses.length !== hops.length) return marked(text, isOnRecord);
   return joined(
-    clauses.map((clause, place) => marked(clause, hops[place].in_graph)),
     "; ",
+    clauses.map((clause, place) => marked(clause, hops[place].in_graph)),
   );
 }
 
-export const hopNotes = ({ hops }) =>
-  joined(
-    hops.map((hop) => marked(`${origin(hop)}, ${percent(hop.probability)}`.replaceAll(" ", "\u00a0"), hop.in_graph)),
-    " · ",
-  );
+const hopNote = (hop) => marked(`${origin(hop)}, ${percent(hop.probability)}`.replaceAll(" ", "\u00a0"), hop.in_graph);
 
-export function pathRow(path, namesSource) {
-  const source = namesSource && html("span", {}, path.source === "static" ? "found by search" : "generated");
-  return scoredRow(
-    path.confidence,
-    html("p", {}, sentence(path)),
-    html("small", { class: "notes" }, html("span", {}, hopNotes(path)), source),
-  );
+export function pathRow(path, chance, remark) {
+  const notes = [joined(" · ", path.hops.map(hopNote)), remark].map((note) => html("span", {}, note));
+  return scoredRow(chance, html("p", {}, sentence(path)), html("small", { class: "notes" }, notes));
 }

@@ -44,11 +44,10 @@ function trouble(failure) {
 }
 
 function summary({ concepts, assertions, sources, generator }) {
+  const files = Object.keys(sources).join(", ");
   return [
     html("h2", {}, "This service"),
-    hint(
-      `${counted(assertions, "assertion")} about ${counted(concepts, "concept")}, from ${Object.keys(sources).join(", ")}.`,
-    ),
+    hint(`${counted(assertions, "assertion")} about ${counted(concepts, "concept")}, from ${files}.`),
     hint(
       service.hasModels
         ? "A generator predicts hops that the graph lacks, and a judge weighs each hop."

@@ -5,7 +5,7 @@ import { html, joined } from "./page.js";
 
 export function didYouMean(typed, suggestions, linkWith) {
   const links = suggestions.map((name) => html("a", { href: linkWith(name) }, name));
-  const choices = joined([links.length > 1 && joined(links.slice(0, -1), ", "), links.at(-1)], " or ");
+  const choices = joined(" or ", [links.length > 1 && joined(", ", links.slice(0, -1)), links.at(-1)]);
   return links.length && html("p", { class: "meant" }, "Did you mean ", choices, ` instead of “${typed.trim()}”?`);
 }
 

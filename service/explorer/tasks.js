@@ -32,26 +32,33 @@ export const question = {
   },
 };
 
+const quoted = (lines) => lines.map((line) => `“${line}”`).join(", ");
+
+function reading({ turns, skipped, withdrawn }) {
+  const speakers = new Set(turns.map(({ speaker }) => speaker));
+  const rows = turns.map(({ speaker, text }) => html("li", {}, html("strong", {}, speaker), html("span", {}, text)));
+  return [
+    html("h4", {}, `Read as ${counted(turns.length, "turn")} by ${counted(speakers.size, "speaker")}`),
+    html("ol", { class: "turns" }, rows),
+    skipped.length && hint(`Left out, as said by nobody: ${quoted(skipped)}`),
+    withdrawn.length && hint(`Left out, as taken back: ${quoted(withdrawn)}`),
+  ];
+}
+
 export const dialogue = {
   request: (body) => ({ route: "entailment", body }),
-  show({ entailed, probability, windows, turns }) {
-    const parts = windows.map((part) =>
-      scoredRow(part.probability, `Turns ${part.first_turn + 1} to ${part.last_turn + 1}`),
-    );
-    const speakers = new Set(turns.map(({ speaker }) => speaker));
+  show(answer) {
+    const { entailed, probability, windows, corrected_in } = answer;
+    const row = (part) => scoredRow(part.probability, `Turns ${part.first_turn + 1} to ${part.last_turn + 1}`);
     return [
       html("h3", {}, entailed ? "Entailed" : "Not entailed"),
       hint(
         `The chance of entailment is ${percent(probability)}.`,
+        corrected_in !== null && ` Turn ${corrected_in + 1} corrects what was said before.`,
         windows.length > 1 && " The dialogue is long, and was judged in parts.",
       ),
-      windows.length > 1 && html("ol", { class: "scored" }, parts),
-      html("h4", {}, `Read as ${counted(turns.length, "turn")} by ${counted(speakers.size, "speaker")}`),
-      html(
-        "ol",
-        { class: "turns" },
-        turns.map(({ speaker, text }) => html("li", {}, html("strong", {}, speaker), html("span", {}, text))),
-      ),
+      windows.length > 1 && html("ol", { class: "scored" }, windows.map(row)),
+      reading(answer),
     ];
   },
 };
@@ -69,7 +76,8 @@ export const story = {
     return [
       html("h3", {}, plausible ? "Plausible" : `Implausible: it breaks at sentence ${breakpoint + 1}`),
       hint(
-        `The chance that it is plausible is ${percent(probability)}. Each sentence shows its chance of conflict with what came before.`,
+        `The chance that it is plausible is ${percent(probability)}.`,
+        " Each sentence shows its chance of conflict with what came before.",
       ),
       html("ol", { class: "scored conflicts" }, rows),
     ];
