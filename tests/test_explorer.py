@@ -319,7 +319,8 @@ def test_a_hub_is_grouped_filtered_and_one_click_from_all_its_edges(page, url):
     expect(aside.locator("li")).to_have_count(1)
     page.reload()
     expect(aside).to_contain_text("1 of 1,101 edges")
-    expect(aside).to_contain_text("1 edge from mine.csv")
+    follow(page, "mine.csv")
+    expect(aside).to_contain_text("1,101 edges from mine.csv")
     page.get_by_label("Filter").fill("part of")
     expect(aside.locator("li")).to_contain_text(["sprockets"])
 

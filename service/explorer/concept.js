@@ -96,6 +96,11 @@ filter.addEventListener("input", () => {
   linkControls();
   refilter?.();
 });
+// Where the panel covers the page, a click beside it falls through to the root.
+addEventListener(
+  "click",
+  ({ target }) => narrow.matches && !aside.hidden && target.matches("html, body") && close.click(),
+);
 narrow.addEventListener("change", coverPage);
 addEventListener("keydown", (event) => {
   if (event.key !== "Escape" || aside.hidden || document.querySelector("dialog[open]")) return;

@@ -12,11 +12,8 @@ function show({ facts, judge }, { link }) {
   const copy = copyButton("Copy for a prompt", facts.map(({ text }) => `- ${text}\n`).join(""));
   return [
     html("div", { class: "verdict" }, html("h3", {}, counted(facts.length, "fact")), copy),
+    hint("Ranked by relevance to the text. Under each is its chance of being true.", !judge && " No judge was asked."),
     html("ol", { class: "scored" }, rows),
-    hint(
-      "Beside a fact is how much it bears on the text, and below it each hop's chance of being true.",
-      !judge && " No judge was asked.",
-    ),
   ];
 }
 

@@ -1,5 +1,6 @@
 // What the concept panel can list. Each listing fetches once, and gives a function that draws it for a filter.
 
+import { linkFromHere } from "./address.js";
 import { call, conceptRoute, withQuery } from "./api.js";
 import { button, counted, hint, html, percent, put, spaced } from "./page.js";
 import { service } from "./service.js";
@@ -43,10 +44,12 @@ function credit({ file, dataset, license }) {
   return [dataset?.replace(/^\/d\//, "") ?? file, terms].filter(Boolean).join(", ") || "an origin that was not kept";
 }
 
-const searched = ({ concept, text, relation = "", origin }) =>
-  [concept, text, relation, spaced(relation), origin && credit(origin)].join("\n").toLowerCase();
+// An origin has to match whole, or "net" would find every edge of ConceptNet's.
+const matches = ({ concept, text, relation = "", origin }, filter) =>
+  [concept, text, relation, spaced(relation)].join("\n").toLowerCase().includes(filter) ||
+  (origin && credit(origin).toLowerCase() === filter);
 
-const matching = (items, filter) => (filter ? items.filter((item) => searched(item).includes(filter)) : items);
+const matching = (items, filter) => (filter ? items.filter((item) => matches(item, filter)) : items);
 
 const noMatch = (filter) => hint(`Nothing here matches “${filter}”.`);
 
@@ -87,7 +90,7 @@ async function onRecord({ name, edges }, linkTo) {
     if (!found.length) return noMatch(filter);
     const count = `${filter && `${found.length.toLocaleString("en")} of `}${counted(all.length, "edge")}`;
     const origins = [...Map.groupBy(found, ({ origin }) => credit(origin))].map(([from, some]) =>
-      hint(`${counted(some.length, "edge")} from ${from}`),
+      hint(`${counted(some.length, "edge")} from `, html("a", { href: linkFromHere({ filter: from }) }, from)),
     );
     return [
       hint(`${count}, heaviest first.`),
@@ -106,7 +109,7 @@ async function predicted({ name, tails }, linkTo) {
     const found = matching(all, filter);
     if (!all.length) return hint(answer.unpredicted ?? "Nothing likely was predicted beyond what is on record.");
     return found.length
-      ? [hint("Not on record, with their chances of being true."), grouped(name, found, tailRow, filter)]
+      ? [hint("Not on record, with their chances."), grouped(name, found, tailRow, filter)]
       : noMatch(filter);
   };
 }
@@ -118,7 +121,7 @@ async function related({ name, related }, linkTo) {
     const rows = matching(all, filter).map(({ concept, weight }) => row(linkTo(concept), concept, weight.toFixed(2)));
     if (!all.length) return hint("No related concept was found.");
     return rows.length
-      ? [hint("The closest in meaning, with the cosines of their vectors."), html("ul", { class: "rows" }, rows)]
+      ? [hint("The closest in meaning, by cosine."), html("ul", { class: "rows" }, rows)]
       : noMatch(filter);
   };
 }
