@@ -9,7 +9,7 @@ import { examples } from "./examples.js";
 import { exchange } from "./exchange.js";
 import { facts } from "./facts.js";
 import { firstProblem, readForm, writeForm } from "./forms.js";
-import { hint, html } from "./page.js";
+import { hint, html, notice } from "./page.js";
 import { paths } from "./paths.js";
 import { connect, service } from "./service.js";
 import { dialogue, question, story } from "./tasks.js";
@@ -62,15 +62,7 @@ async function answer(panel, { submitted = false } = {}) {
     await fill(result, (signal) => ask(PANELS[panel], { fields, link, signal }));
     document.querySelector("#spoken").textContent = result.querySelector("h3")?.textContent ?? "";
   } else if (submitted || link() !== linkTo(panel)) {
-    settle(
-      result,
-      html(
-        "div",
-        { class: "notice", role: "alert" },
-        html("p", {}, problem.message),
-        PANELS[panel].incomplete?.({ fields, link }),
-      ),
-    );
+    settle(result, notice(html("p", {}, problem.message), PANELS[panel].incomplete?.({ fields, link })));
     if (submitted) focusOn(problem.control);
   } else {
     fill(result, (signal) => examples(panel, signal));

@@ -21,6 +21,12 @@ export const svg = (tag, attributes = {}, ...children) =>
 
 export const hint = (...content) => html("p", { class: "hint" }, content);
 
+// The service's messages put commands between backticks.
+export const withCode = (text) =>
+  text.split(/`([^`]+)`/).map((part, place) => (place % 2 ? html("code", {}, part) : part));
+
+export const notice = (...content) => html("div", { class: "notice", role: "alert" }, content);
+
 export const button = (label, click) => html("button", { type: "button", class: "plain", click }, label);
 
 export const joined = (separator, parts) => parts.filter(Boolean).map((part, place) => [place && separator, part]);

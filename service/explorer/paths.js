@@ -2,7 +2,7 @@
 
 import { call, withQuery } from "./api.js";
 import { drawPaths } from "./drawing.js";
-import { counted, hint, html, joined, percent, spaced } from "./page.js";
+import { counted, hint, html, joined, notice, percent, spaced, withCode } from "./page.js";
 import { service } from "./service.js";
 import { didYouMean, unknownEnds } from "./spelling.js";
 
@@ -134,10 +134,8 @@ async function aboutUnknown({ end, typed, suggestions }, { link, signal }) {
 async function recover(error, asking) {
   const { fields, link, signal } = asking;
   if (error.code === "generator_unavailable" && !service.hasModels) {
-    return html(
-      "div",
-      { class: "notice", role: "alert" },
-      html("p", {}, error.message),
+    return notice(
+      html("p", {}, withCode(error.message)),
       steps(anchor(link({ source: "static" }), "Search the graph alone")),
     );
   }

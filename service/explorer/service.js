@@ -2,7 +2,7 @@
 
 import { call, lacksKey } from "./api.js";
 import { askForKey } from "./key.js";
-import { button, counted, hint, html, put } from "./page.js";
+import { button, counted, hint, html, notice, put, withCode } from "./page.js";
 
 const banner = document.querySelector("#service"),
   about = document.querySelector("#about");
@@ -21,7 +21,7 @@ export async function connect() {
 
 function learn(stats, failure) {
   Object.assign(service, { stats, failure, hasModels: Boolean(stats) && stats.generator.state !== "absent" });
-  put(banner, failure && html("div", { class: "notice", role: "alert" }, trouble(failure)));
+  put(banner, failure && notice(trouble(failure)));
   put(about, stats && summary(stats)).hidden = !stats;
   service.dispatchEvent(new Event("change"));
 }
@@ -30,7 +30,7 @@ export const keyButton = () => button("Enter the key", connect);
 
 function trouble(failure) {
   if (lacksKey(failure)) return [html("p", {}, "Nothing can be asked without this service's API key."), keyButton()];
-  if (failure.code !== "no_graph") return [html("p", {}, failure.message), button("Try again", connect)];
+  if (failure.code !== "no_graph") return [html("p", {}, withCode(failure.message)), button("Try again", connect)];
   return [
     html(
       "p",
@@ -51,7 +51,7 @@ function summary({ concepts, assertions, sources, generator }) {
     hint(
       service.hasModels
         ? "A generator predicts hops that the graph lacks, and a judge weighs each hop."
-        : generator.reason,
+        : withCode(generator.reason),
     ),
     hint("Choose a concept in an answer to see all that is known of it."),
   ];

@@ -1,7 +1,7 @@
 // A part of the page that waits for the service: its loading state, its error, and another try.
 
 import { lacksKey } from "./api.js";
-import { button, html, put } from "./page.js";
+import { button, html, notice, put, withCode } from "./page.js";
 import { keyButton, service } from "./service.js";
 
 const SLOW_MILLISECONDS = 5000;
@@ -29,11 +29,10 @@ export async function fill(place, work) {
 }
 
 function failure(error, retry) {
-  const notice = (...content) => html("div", { class: "notice", role: "alert" }, content);
   if (lacksKey(error)) {
     // The banner has the same button, unless the key has changed since the page was opened.
     return notice(html("p", { class: "error" }, "This needs the API key."), !service.failure && keyButton());
   }
   const mayPass = !error.status || error.status === 429 || error.status >= 500;
-  return notice(html("p", { class: "error" }, error.message), mayPass && button("Try again", retry));
+  return notice(html("p", { class: "error" }, withCode(error.message)), mayPass && button("Try again", retry));
 }
