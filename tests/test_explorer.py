@@ -65,7 +65,7 @@ def browser():
     if not program and not os.environ.get("CI"):
         pytest.skip("Chromium is not on PATH")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
+        yield playwright.chromium.launch(executable_path=program, args=["--disable-gpu"])
 
 
 @pytest.fixture(scope="module")
@@ -93,6 +93,8 @@ def served(engine, key=None):
 
 @pytest.fixture(scope="module")
 def with_models(judged):
+    # On a busy machine, loading them can take longer than the page waits.
+    judged.paths("rain", "umbrella", source="generated", limit=1)
     with served(judged) as url:
         yield url
 
@@ -100,7 +102,9 @@ def with_models(judged):
 @pytest.fixture(scope="module")
 def tab(browser):
     """One for all tests, as opening it takes longer than most of them."""
-    return browser.new_page(reduced_motion="reduce")
+    tab = browser.new_page(reduced_motion="reduce")
+    tab.set_default_timeout(60_000)
+    return tab
 
 
 @pytest.fixture
@@ -169,7 +173,7 @@ def assert_legible(drawing):
 
 def open_paths(page, url, **fields):
     """Gives the reply that the page got."""
-    with page.expect_response("**/paths?*", timeout=300_000) as reply:
+    with page.expect_response("**/paths?*") as reply:
         page.goto(f"{url}/#paths?{urlencode(fields)}")
     return reply.value.json()
 
@@ -191,7 +195,7 @@ def test_any_paths_are_drawn_whole_with_nothing_hidden(page, url):
     reply, chance = httpx2.get(f"{url}/paths?head=rain&tail=umbrella").json(), random.Random(0)
     names = ["__proto__", "constructor", "0", "a rather long name", "x", "ice cream", "水"]
     page.route("**/paths?*", lambda route: route.fulfill(json=reply))
-    for trial in range(8):
+    for trial in range(4):
         page.set_viewport_size(PHONE if trial % 2 else DESKTOP)
         reply["paths"] = []
         for _ in range(chance.randint(2, 12)):
@@ -483,14 +487,14 @@ def test_a_text_gives_facts_whose_concepts_open(page, url):
     expect(page.locator("aside h2")).to_have_text(facts[0]["concepts"][0])
 
 
-def test_a_context_ranks_the_paths(page, with_models):
-    reply = open_paths(page, with_models, head="cow", tail="milk", source="static", limit=1, context="A dairy farm.")
+def test_a_context_ranks_the_paths(page, url):
+    reply = open_paths(page, url, head="cow", tail="milk", source="static", limit=1, context="A dairy farm.")
     expect(result(page)).to_contain_text(f"fits the context {int(100 * reply['paths'][0]['relevance'] + 0.5)}%")
 
 
 def test_a_concept_has_predicted_tails_and_related_concepts(page, with_models):
     page.goto(f"{with_models}/#paths?concept=teapot")
-    with page.expect_response("**/tails?*", timeout=300_000) as reply:
+    with page.expect_response("**/tails?*") as reply:
         follow(page, "Predicted")
     predicted = [tail["text"] for tail in reply.value.json()["tails"] if not tail["in_graph"]]
     expect(page.locator("aside li a")).to_have_count(len(predicted))

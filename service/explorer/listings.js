@@ -41,7 +41,7 @@ export function remembered(name) {
 // `/d/conceptnet/4/en` and `cc:by-sa/4.0` become "conceptnet/4/en, CC BY-SA 4.0".
 function credit({ file, dataset, license }) {
   const terms = license?.startsWith("cc:") ? license.replace(/[:/]/g, " ").toUpperCase() : license;
-  return [dataset?.replace(/^\/d\//, "") ?? file, terms].filter(Boolean).join(", ") || "an origin that was not kept";
+  return [dataset?.replace(/^\/d\/(file\/)?/, "") ?? file, terms].filter(Boolean).join(", ") || "an origin that was not kept";
 }
 
 // An origin has to match whole, or "net" would find every edge of ConceptNet's.
