@@ -25,8 +25,8 @@ export async function call({ route, body }, signal) {
         : "The service did not answer. Is it still running?",
     );
   }
-  const answer = parsed(text),
-    { status } = response;
+  const answer = parsed(text);
+  const { status } = response;
   if (response.ok && answer) return answer;
   if (answer?.error?.message) throw Object.assign(new Error(), answer.error, { status });
   const cause = status === 500 ? "The service failed on this request" : "The reply was not one of ConceptPath's";

@@ -11,8 +11,8 @@ export function offerCompletions() {
     input.addEventListener("focus", () => put(list));
     input.addEventListener("input", async () => {
       latest?.abort();
-      const prefix = input.value,
-        { signal } = (latest = new AbortController());
+      const prefix = input.value;
+      const { signal } = (latest = new AbortController());
       // A failure can wait until the form is sent.
       const found =
         service.stats &&

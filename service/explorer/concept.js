@@ -7,24 +7,24 @@ import { service } from "./service.js";
 import { didYouMean } from "./spelling.js";
 import { fill, settle } from "./waiting.js";
 
-const aside = document.querySelector("#concept"),
-  filter = aside.querySelector("input"),
-  close = aside.querySelector(".close");
-const description = aside.querySelector(".description"),
-  listing = aside.querySelector(".listing");
+const aside = document.querySelector("#concept");
+const filter = aside.querySelector("input");
+const close = aside.querySelector(".close");
+const description = aside.querySelector(".description");
+const listing = aside.querySelector(".listing");
 const narrow = matchMedia("(width < 64rem)");
 // The link of the first concept shown since the panel opened. The focus goes back to whatever has it.
-let opener = null,
-  known = null,
-  refilter = null;
+let opener = null;
+let known = null;
+let refilter = null;
 
 export const forgetConcept = () => (known = null);
 
 const linkToConcept = (concept) => linkFromHere({ concept, filter: "" });
 
 export function showConcept() {
-  const { concept, view: asked, filter: typed } = readAddress().values,
-    view = Object.hasOwn(LISTINGS, asked) ? asked : "";
+  const { concept, view: asked, filter: typed } = readAddress().values;
+  const view = Object.hasOwn(LISTINGS, asked) ? asked : "";
   const wasOpen = !aside.hidden;
   aside.hidden = !concept;
   coverPage();
@@ -66,8 +66,8 @@ function leave() {
 }
 
 async function describe({ name, entry }) {
-  const { panel, values } = readAddress(),
-    ends = panel === "paths" ? values : {};
+  const { panel, values } = readAddress();
+  const ends = panel === "paths" ? values : {};
   const from = (label, end) =>
     html("a", { class: "chip", href: linkTo("paths", { ...ends, ...NO_CONCEPT, [end]: name }) }, label);
   const paths = html("p", { class: "chips" }, from("Paths from here", "head"), from("Paths to here", "tail"));
@@ -84,8 +84,8 @@ async function describe({ name, entry }) {
 
 async function list(concept, view, signal) {
   refilter = null;
-  const draw = await LISTINGS[view](concept, linkToConcept),
-    place = html("div");
+  const draw = await LISTINGS[view](concept, linkToConcept);
+  const place = html("div");
   const redraw = () => put(place, draw(filter.value.trim().toLowerCase()));
   if (!signal.aborted) refilter = redraw;
   return redraw();

@@ -4,9 +4,9 @@ import { LABEL_TEXT, layOut, NODE_TEXT } from "./layout.js";
 import { html, joined, percent, put, spaced, svg } from "./page.js";
 import { origin, pathRow } from "./sentences.js";
 
-const PHONE = 560,
-  PADDING = 26,
-  LEAST_SCALE = 0.85;
+const PHONE = 560;
+const PADDING = 26;
+const LEAST_SCALE = 0.85;
 const SIDEWAYS = [
   { textWidth: 150, gap: 60 },
   { textWidth: 90, gap: 40 },
@@ -111,8 +111,8 @@ function lightOnPointing(group, pathsOf) {
 }
 
 export function drawPaths(paths, link) {
-  const groups = html("div"),
-    ruler = html("div");
+  const groups = html("div");
+  const ruler = html("div");
   const isMixed = paths.some(({ source }) => source !== paths[0].source);
   let drawnFor = 0;
   // The ruler has no height, so drawing does not set off the observer again.

@@ -14,8 +14,8 @@ function command({ route, body }) {
 }
 
 export function exchange(request, reply) {
-  const inside = html("div"),
-    typed = command(request);
+  const inside = html("div");
+  const typed = command(request);
   const toggle = () =>
     put(
       inside,

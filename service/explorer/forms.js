@@ -22,8 +22,8 @@ export function writeForm(form, values, relations) {
   }
   form.reset();
   for (const control of controls(form)) {
-    const given = values[control.name],
-      usual = control.value;
+    const given = values[control.name];
+    const usual = control.value;
     if (!given) continue;
     if (control.type === "checkbox") control.checked = given.split(",").includes(control.value);
     else control.value = given;
@@ -33,9 +33,9 @@ export function writeForm(form, values, relations) {
 }
 
 function offerRelations(list, relations) {
-  const name = list.dataset.relations,
-    isMenu = list.matches("select"),
-    usual = isMenu ? ["IsA"] : [];
+  const name = list.dataset.relations;
+  const isMenu = list.matches("select");
+  const usual = isMenu ? ["IsA"] : [];
   const offer = (value) =>
     isMenu
       ? html("option", { value, selected: usual.includes(value) }, spaced(value))

@@ -1,7 +1,7 @@
 // The API key, which is kept until the tab closes. Only the first request and a button ask for it, never typing.
 
-const dialog = document.querySelector("#key"),
-  form = dialog.querySelector("form");
+const dialog = document.querySelector("#key");
+const form = dialog.querySelector("form");
 
 export function askForKey() {
   const { promise, resolve } = Promise.withResolvers();

@@ -4,13 +4,13 @@
 import { Graph, layout } from "./dagre.esm.js";
 import { percent, spaced } from "./page.js";
 
-export const NODE_TEXT = { size: 14, line: 17 },
-  LABEL_TEXT = { size: 12, line: 14 };
-const LONGEST_WORD = 140,
-  PORT = 13,
-  ARROW = 9,
-  MARGIN = 4,
-  MOST_STRETCH = 1.7;
+export const NODE_TEXT = { size: 14, line: 17 };
+export const LABEL_TEXT = { size: 12, line: 14 };
+const LONGEST_WORD = 140;
+const PORT = 13;
+const ARROW = 9;
+const MARGIN = 4;
+const MOST_STRETCH = 1.7;
 const ruler = new OffscreenCanvas(0, 0).getContext("2d");
 
 // A word is cut only if it is very long, so a line may be wider than `room`.
@@ -35,8 +35,8 @@ function wrapped(text, { size }, room) {
 
 // `paths` on a node or an edge holds those that pass through it.
 function merged(paths) {
-  const nodes = new Map(),
-    edges = new Map();
+  const nodes = new Map();
+  const edges = new Map();
   const shared = (all, key, path, fields) => {
     if (!all.has(key)) all.set(key, { id: String(all.size), paths: new Set(), ...fields });
     all.get(key).paths.add(path);
@@ -46,9 +46,9 @@ function merged(paths) {
     const stops = path.concepts.map((name) => shared(nodes, name, path, { name }));
     stops[0].isEnd = stops.at(-1).isEnd = true;
     path.hops.forEach((hop, place) => {
-      const from = stops[place],
-        to = stops[place + 1],
-        [head, tail] = hop.inverse ? [to, from] : [from, to];
+      const from = stops[place];
+      const to = stops[place + 1];
+      const [head, tail] = hop.inverse ? [to, from] : [from, to];
       shared(edges, [head.id, hop.relation, tail.id, hop.in_graph].join(), path, { from, to, head, tail, hop });
     });
   }
@@ -99,9 +99,9 @@ function bestFirst({ nodes, edges }, best, width) {
 // Each edge meets a node at a place of its own, so that it is plain whose arrow is whose.
 function spreadPorts({ nodes, edges }) {
   const ends = edges.flatMap((edge) => {
-    const bends = edge.points.slice(1, -1),
-      first = { node: edge.from, next: bends[0] },
-      last = { node: edge.to, next: bends.at(-1) };
+    const bends = edge.points.slice(1, -1);
+    const first = { node: edge.from, next: bends[0] };
+    const last = { node: edge.to, next: bends.at(-1) };
     edge.stops = [first, ...bends, last];
     return [first, last];
   });
@@ -124,19 +124,19 @@ function router({ nodes, edges }, point) {
   for (const node of nodes) widen(node.y, node.height + 2 * ARROW);
   for (const edge of edges) widen(edge.y, edge.height);
   return ({ stops, hop }) => {
-    const route = hop.inverse ? stops.toReversed() : stops,
-      [first, last] = [route[0], route.at(-1)];
-    const sign = Math.sign(last.y - first.y),
-      reach = (stop) => sign * (rows.get(Math.round(stop.y)) ?? 0);
+    const route = hop.inverse ? stops.toReversed() : stops;
+    const [first, last] = [route[0], route.at(-1)];
+    const sign = Math.sign(last.y - first.y);
+    const reach = (stop) => sign * (rows.get(Math.round(stop.y)) ?? 0);
     const bends = route.slice(1).map((to, place) => {
-      const from = route[place],
-        start = from.y + reach(from),
-        end = to.y - reach(to),
-        middle = (start + end) / 2;
+      const from = route[place];
+      const start = from.y + reach(from);
+      const end = to.y - reach(to);
+      const middle = (start + end) / 2;
       return `L${point(from.x, start)} C${point(from.x, middle)} ${point(to.x, middle)} ${point(to.x, end)}`;
     });
-    const tip = last.y - (sign * last.node.height) / 2,
-      base = tip - sign * ARROW;
+    const tip = last.y - (sign * last.node.height) / 2;
+    const base = tip - sign * ARROW;
     return {
       line: `M${point(first.x, first.y + (sign * first.node.height) / 2)} ${bends.join(" ")} L${point(last.x, base)}`,
       arrow: `M${point(last.x, tip)} L${point(last.x - 4, base)} L${point(last.x + 4, base)} Z`,
@@ -158,8 +158,8 @@ export function layOut(paths, { downwards, textWidth, gap, room }) {
   spreadPorts(graph);
   const route = router(graph, (x, y) => turned([x.toFixed(1), y.toFixed(1)]).join());
   const box = (part) => {
-    const [x, y] = turned([part.x, part.y]),
-      [width, height] = turned([part.width, part.height]);
+    const [x, y] = turned([part.x, part.y]);
+    const [width, height] = turned([part.width, part.height]);
     return { ...part, x, y, width, height };
   };
   const [width, height] = turned([size.width, size.height]);

@@ -5,9 +5,9 @@ import { call, conceptRoute, withQuery } from "./api.js";
 import { button, counted, hint, html, percent, put, spaced } from "./page.js";
 import { service } from "./service.js";
 
-const PAGE = 1000,
-  ROWS_AT_FIRST = 3,
-  MOST_RELATED = 30;
+const PAGE = 1000;
+const ROWS_AT_FIRST = 3;
+const MOST_RELATED = 30;
 
 // A failure is forgotten, so that trying again asks again.
 function once(fetch) {
@@ -29,8 +29,8 @@ export function remembered(name) {
     }),
   );
   const edges = once(async () => {
-    const first = await entry(),
-      later = Array.from({ length: Math.ceil(first.total / PAGE) - 1 }, (_, place) => page(PAGE * (place + 1)));
+    const first = await entry();
+    const later = Array.from({ length: Math.ceil(first.total / PAGE) - 1 }, (_, place) => page(PAGE * (place + 1)));
     return [first, ...(await Promise.all(later))].flatMap(({ edges }) => edges);
   });
   const tails = once(() => call({ route: withQuery("tails", { head: name }) }));
@@ -41,7 +41,9 @@ export function remembered(name) {
 // `/d/conceptnet/4/en` and `cc:by-sa/4.0` become "conceptnet/4/en, CC BY-SA 4.0".
 function credit({ file, dataset, license }) {
   const terms = license?.startsWith("cc:") ? license.replace(/[:/]/g, " ").toUpperCase() : license;
-  return [dataset?.replace(/^\/d\/(file\/)?/, "") ?? file, terms].filter(Boolean).join(", ") || "an origin that was not kept";
+  return (
+    [dataset?.replace(/^\/d\/(file\/)?/, "") ?? file, terms].filter(Boolean).join(", ") || "an origin that was not kept"
+  );
 }
 
 // An origin has to match whole, or "net" would find every edge of ConceptNet's.
@@ -54,8 +56,8 @@ const matching = (items, filter) => (filter ? items.filter((item) => matches(ite
 const noMatch = (filter) => hint(`Nothing here matches “${filter}”.`);
 
 function group(name, items, row, atFirst) {
-  const [{ relation, inverse }] = items,
-    rows = html("ul", { class: "rows" });
+  const [{ relation, inverse }] = items;
+  const rows = html("ul", { class: "rows" });
   const ends = inverse ? ["…", name] : [name, "…"];
   const show = (count) => {
     put(rows, items.slice(0, count).map(row));
@@ -101,8 +103,8 @@ async function onRecord({ name, edges }, linkTo) {
 }
 
 async function predicted({ name, tails }, linkTo) {
-  const answer = await tails(),
-    all = answer.tails.filter((tail) => !tail.in_graph);
+  const answer = await tails();
+  const all = answer.tails.filter((tail) => !tail.in_graph);
   const tailRow = (tail) =>
     row(linkTo(tail.concept), html("span", { class: "guess" }, tail.text), percent(tail.probability));
   return (filter) => {

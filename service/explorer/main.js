@@ -36,24 +36,24 @@ function render() {
     writeForm(formOf(panel), values, Object.keys(service.stats?.relations ?? {}));
     answer(panel);
   }
-  const fields = shown.get(panel),
-    asked = formOf(panel).querySelectorAll("[required]:not([type=number])");
-  const subject =
-    values.concept ||
-    [...asked]
-      .map(({ name }) => fields[name].trim().slice(0, 40))
-      .filter(Boolean)
-      .join(", ");
-  document.title = `${subject || tabOf(panel).textContent} · ConceptPath`;
+  const fields = shown.get(panel);
+  document.title = `${values.concept || subjectOf(panel, fields)} · ConceptPath`;
   correctAddress(linkTo(panel, { ...values, ...fields }));
   showConcept();
 }
 
+// Tells the entries of the history apart.
+function subjectOf(panel, fields) {
+  const texts = formOf(panel).querySelectorAll("[required]:not([type=number])");
+  const starts = Array.from(texts, ({ name }) => fields[name].trim().slice(0, 40));
+  return starts.filter(Boolean).join(", ") || tabOf(panel).textContent;
+}
+
 async function answer(panel, { submitted = false } = {}) {
-  const form = formOf(panel),
-    result = resultOf(panel),
-    fields = readForm(form),
-    problem = firstProblem(form);
+  const form = formOf(panel);
+  const result = resultOf(panel);
+  const fields = readForm(form);
+  const problem = firstProblem(form);
   const link = (changes) => linkTo(panel, { ...fields, ...changes });
   shown.set(panel, fields);
   tabOf(panel).href = link();
@@ -94,15 +94,15 @@ function foldOptions(form) {
 }
 
 function describeForm(panel) {
-  const form = formOf(panel),
-    fields = readForm(form);
+  const form = formOf(panel);
+  const fields = readForm(form);
   form.classList.toggle("edited", !isShown(panel, fields));
   PANELS[panel].describe?.(form, fields);
 }
 
 function submit(panel) {
-  const fields = readForm(formOf(panel)),
-    link = linkTo(panel, fields);
+  const fields = readForm(formOf(panel));
+  const link = linkTo(panel, fields);
   if (!isHere(link)) history.pushState(null, "", link);
   // What was wrong with the service may have been put right since.
   if (service.failure && !lacksKey(service.failure)) return connect();
@@ -112,8 +112,8 @@ function submit(panel) {
 }
 
 for (const panel of Object.keys(PANELS)) {
-  const form = formOf(panel),
-    send = form.querySelector("button");
+  const form = formOf(panel);
+  const send = form.querySelector("button");
   form.append(
     html(
       "div",

@@ -6,9 +6,9 @@ import { counted, hint, html, joined, notice, percent, spaced, withCode } from "
 import { service } from "./service.js";
 import { didYouMean, unknownEnds } from "./spelling.js";
 
-const MOST_PATHS = 100,
-  MOST_HOPS = 4,
-  ENDS = ["head", "tail"];
+const MOST_PATHS = 100;
+const MOST_HOPS = 4;
+const ENDS = ["head", "tail"];
 
 const anchor = (href, text) => html("a", { href }, text);
 const steps = (...links) =>
@@ -89,8 +89,8 @@ function legend({ paths, judge }) {
 }
 
 function show(answer, asking) {
-  const { head, tail, paths } = answer,
-    { link } = asking;
+  const { head, tail, paths } = answer;
+  const { link } = asking;
   const readings = ENDS.map((end) => reading(answer[end], (name) => link({ [end]: name })));
   if (head.concept === tail.concept) {
     const next = steps(head.match !== "none" && lookAt(head.concept, link));

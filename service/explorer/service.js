@@ -4,8 +4,8 @@ import { call, lacksKey } from "./api.js";
 import { askForKey } from "./key.js";
 import { button, counted, hint, html, notice, put, withCode } from "./page.js";
 
-const banner = document.querySelector("#service"),
-  about = document.querySelector("#about");
+const banner = document.querySelector("#service");
+const about = document.querySelector("#about");
 
 export const service = Object.assign(new EventTarget(), { stats: null, failure: null, hasModels: false });
 

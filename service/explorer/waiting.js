@@ -18,8 +18,8 @@ export function settle(place, ...content) {
 }
 
 export async function fill(place, work) {
-  const waiting = html("p", { class: "hint loading" }, "Working…"),
-    turn = new AbortController();
+  const waiting = html("p", { class: "hint loading" }, "Working…");
+  const turn = new AbortController();
   const slow = setTimeout(() => waiting.append(" A model is slow the first time that it is used."), SLOW_MILLISECONDS);
   settle(place, waiting);
   running.set(place, turn);
