@@ -38,7 +38,11 @@ function trouble(failure) {
       html("strong", {}, "This service has no graph yet."),
       " Load one where it runs. It needs no restart.",
     ),
-    html("pre", {}, "conceptpath ingest --starter   # a small graph\nconceptpath ingest             # ConceptNet"),
+    html(
+      "pre",
+      {},
+      "# A small graph, at once\nconceptpath ingest --starter\n# ConceptNet, as a download\nconceptpath ingest",
+    ),
     button("Look again", connect),
   ];
 }
