@@ -28,7 +28,10 @@ class Story(NamedTuple):
 
 
 def story_of(story: object) -> Story:
-    sentences = split_sentences(story) if isinstance(story, str) else story
+    sentences = story
+    if isinstance(story, str):
+        within_limits(PlausibilityQuery, story=story)
+        sentences = split_sentences(story)
     if isinstance(sentences, list) and len(sentences) < 2:
         raise BadRecord(f"a story needs at least two sentences, and this has {len(sentences)}.")
     return Story([" ".join(sentence.split()) for sentence in within_limits(PlausibilityQuery, story=sentences).story])
