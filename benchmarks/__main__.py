@@ -1,4 +1,7 @@
-"""Every benchmark, on both stores and both sizes of graph. It takes about an hour. Arguments are passed on."""
+"""Every benchmark, on both stores and both sizes of graph. It takes hours. Arguments are passed on.
+
+Given a name first, such as `gpu`, only that one runs.
+"""
 
 import subprocess
 import sys
@@ -16,13 +19,20 @@ RUNS = [
     "judging",
     "truth",
     "naturalness",
+    "facts",
+    "tails",
+    "related",
+    "subgraphs",
+    "node_scores",
+    "conceptnet_api --size full",
     "training",
     "qa",
     "entailment",
+    "stories",
     "load",
 ]
 
-failed = [
-    run for run in RUNS if subprocess.call([sys.executable, "-m", *f"benchmarks.{run}".split(), *sys.argv[1:]]) != 0
-]
+given = sys.argv[1:]
+runs = [given.pop(0)] if given and not given[0].startswith("-") else RUNS
+failed = [run for run in runs if subprocess.call([sys.executable, "-m", *f"benchmarks.{run}".split(), *given]) != 0]
 sys.exit(f"Failed: {'; '.join(failed)}." if failed else 0)

@@ -16,7 +16,7 @@ from conceptpath.engine.engine import Engine
 from conceptpath.service.query_strings import SelfParsingRoute, documented
 
 Parameters = dict[str, str]
-Answering = Callable[[str, Parameters], Awaitable[bytes]]
+Answering = Callable[[Request, Parameters], Awaitable[bytes]]
 
 LOOKUPS = {
     "c": "The edges of a concept, such as `en/dog`, heaviest first.",
@@ -34,18 +34,19 @@ def add_conceptnet(app: FastAPI, engine: Engine) -> None:
             return work(graph, *arguments)
         return await run_in_threadpool(engine.live.look_up, work, *arguments)
 
-    async def look_up(path: str, given: Parameters) -> bytes:
+    async def look_up(request: Request, given: Parameters) -> bytes:
+        path = request.scope["path"]
         uri, (offset, limit) = f"{path[:3]}{path[3:].strip('/')}", _paging(given, 20)
         if given.get("grouped", "").lower() == "true":
             return await from_catalogue(False, conceptnet.group, uri, limit)
         return await from_catalogue(uri[1] not in "ds", conceptnet.look_up, uri, offset, limit)
 
-    async def search(path: str, given: Parameters) -> bytes:
+    async def search(request: Request, given: Parameters) -> bytes:
         criteria = {name: uri for name, uri in given.items() if name in conceptnet.CRITERIA}
         quick = "source" not in criteria and "dataset" not in criteria
         return await from_catalogue(quick, conceptnet.search, criteria, *_paging(given, 50))
 
-    async def standardize(path: str, given: Parameters) -> bytes:
+    async def standardize(request: Request, given: Parameters) -> bytes:
         text = given.get("text") or given.get("term")
         return await run_in_threadpool(conceptnet.standardize, given.get("language"), text)
 
@@ -70,7 +71,7 @@ def endpoint(answering: Answering) -> Callable[[Request], Awaitable[Response]]:
         for name, value in parse_qsl(request.scope["query_string"].decode(errors="replace"), keep_blank_values=True):
             given.setdefault(name, value)
         try:
-            return Response(await answering(request.scope["path"], given), media_type="application/json")
+            return Response(await answering(request, given), media_type="application/json")
         except ConceptPathError as error:
             return _refusal(error)
 

@@ -3,7 +3,7 @@
 from typing import Any, cast
 
 import orjson
-from fastapi import FastAPI, Response
+from fastapi import FastAPI, Request, Response
 
 from conceptpath.base.errors import InvalidRequest
 from conceptpath.base.validation import checked
@@ -21,16 +21,17 @@ DEFAULT_LIMIT, MAX_LIMIT = 50, 100
 
 def add_related(app: FastAPI, engine: Engine) -> None:
     @app.post("/related", response_model=Related)
-    async def related(query: RelatedQuery) -> Response:
+    async def related(query: RelatedQuery, request: Request) -> Response:
         """The concepts closest to one, or to a weighted list."""
-        return json(await after_models(engine, query))
+        return json(await after_models(engine, query, request))
 
     @app.post("/relatedness", response_model=Relatedness)
-    async def relatedness(query: RelatednessQuery) -> Response:
+    async def relatedness(query: RelatednessQuery, request: Request) -> Response:
         """How close two concepts are."""
-        return json(await after_models(engine, query))
+        return json(await after_models(engine, query, request))
 
-    async def related_terms(path: str, given: Parameters) -> bytes:
+    async def related_terms(request: Request, given: Parameters) -> bytes:
+        path = request.scope["path"]
         uri = path.removeprefix("/related").rstrip("/ ")
         if uri.startswith("/c/"):
             concepts = {f"{uri}/": 1.0}
@@ -44,15 +45,15 @@ def add_related(app: FastAPI, engine: Engine) -> None:
             return _error({"@id": uri}, 404, f"Expected /related/c/en/dog or /related/list/en/dog,cat@2, not {path!r}.")
         limit, only = number(given.get("limit"), DEFAULT_LIMIT, MAX_LIMIT), _only(given.get("filter", ""))
         query = checked(RelatedQuery, concepts=concepts, limit=max(limit, 1), only=only, lenient=True)
-        found = cast(Related, await after_models(engine, query)).related[:limit]
+        found = cast(Related, await after_models(engine, query, request)).related[:limit]
         listed = [{"@id": f"{ENGLISH}/{each.concept.replace(' ', '_')}", "weight": each.weight} for each in found]
         return orjson.dumps({"@id": uri, "related": listed})
 
-    async def relatedness_of_nodes(path: str, given: Parameters) -> bytes:
+    async def relatedness_of_nodes(request: Request, given: Parameters) -> bytes:
         if "node1" not in given or "node2" not in given:
             return _error({}, 400, "Give node1 and node2, as in /relatedness?node1=/c/en/tea&node2=/c/en/kettle.")
         query = checked(RelatednessQuery, node1=given["node1"], node2=given["node2"], lenient=True)
-        value = cast(Relatedness, await after_models(engine, query)).value
+        value = cast(Relatedness, await after_models(engine, query, request)).value
         return orjson.dumps(CONTEXT | {"@id": f"/relatedness?node1={query.node1}&node2={query.node2}", "value": value})
 
     shared: dict[str, Any] = {

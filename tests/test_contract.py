@@ -56,6 +56,10 @@ CALLS = {
     "answer": lambda k: k.answer("What is wet?", ["rain", "sun"]),
     "entailment": lambda k: k.entailment([Turn(speaker="Ann", text="Hi.")], "Ann speaks."),
     "plausibility": lambda k: k.plausibility("Ann woke. She ate."),
+    "edges": lambda k: k.edges(node="/c/en/umbrella", limit=3),
+    "subgraphs": lambda k: list(k.subgraphs([Question(question="What do cows give?", choices=["milk", "rain"])])),
+    "facts": lambda k: k.facts("A dog in the rain"),
+    "tails": lambda k: k.tails("umbrella", "UsedFor"),
     "stats": lambda k: k.stats(),
     "ready": lambda k: k.ready(),
 }
@@ -63,8 +67,10 @@ CALLS = {
 
 def test_both_have_the_same_methods_and_give_equal_answers(both):
     offered = {name for name, _ in inspect.getmembers(Client, inspect.isfunction) if not name.startswith("_")}
-    assert offered - {"respond", "close", "check"} == set(CALLS) and offered <= set(dir(Engine))
-    # `check` needs the judge, and is compared in test_judged_paths.py.
+    assert offered - {"respond", "close", "check", "related", "relatedness"} == set(CALLS) and offered <= set(
+        dir(Engine)
+    )
+    # Those three need models, and are compared in test_judged_paths.py and test_related.py.
     for call in CALLS.values():
         assert call(both["engine"]) == call(both["client"])
 

@@ -111,7 +111,7 @@ def test_workers_share_their_metrics_and_log_json_without_users_text(starter):
     assert "umbrella" not in metrics + str(logged) and service.returncode == 0
 
 
-def test_schemathesis_finds_no_server_error_or_schema_breach(starter, tiny_checkpoint, tmp_path):
+def test_schemathesis_finds_no_server_error_or_schema_breach(starter, tiny_checkpoint, tiny_judge, tmp_path):
     train(tuning(tmp_path, tiny_checkpoint), DialogueTask(), [dialogue_of("A: Hi.", "So.")], tmp_path / "dialogue")
     train(tuning(tmp_path, tiny_checkpoint), StoryTask(), [Story(["One.", "Two."], True)], tmp_path / "story")
     (file := tmp_path / "q.csv").write_text("question,a,b,answer\nWhat is wet?,rain,sun,a")
@@ -120,7 +120,7 @@ def test_schemathesis_finds_no_server_error_or_schema_breach(starter, tiny_check
         tuning(tmp_path, tiny_checkpoint), fetcher, ["triple", "gloss", "static"], file, None, None, tmp_path / "qa"
     )
     models = (f"--{task}-model={tmp_path / task}" for task in ("qa", "dialogue", "story"))
-    with starter.serve(*models) as url:
+    with starter.serve("--judge", tiny_judge, *models) as url:
         checks = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
         command = [shutil.which("schemathesis", path=Path(sys.executable).parent), "run", f"{url}/openapi.json"]
         command += ["--checks", checks, "--max-examples", "20", "--seed", "1", "--phases", "coverage,fuzzing"]

@@ -86,6 +86,12 @@ def test_only_a_retraction_withdraws_a_sentence(text):
     assert without_withdrawn(dialogue_of(f"{PETS}Ben: {text}", "So.").turns)[1] == []
 
 
+@pytest.mark.parametrize("between", ["", "Ben: Ha ha.\n", "Ben: No, wait.\n"])
+def test_a_short_answer_can_be_withdrawn(between):
+    dialogue = dialogue_of(f"Ann: Do you have any pets?\nBen: Two cats.\n{between}Ben: Just kidding.", "So.")
+    assert without_withdrawn(dialogue.turns)[1] == ["Two cats."]
+
+
 def test_a_model_saved_without_an_edition_keeps_the_input_that_it_was_trained_on(tiny_checkpoint, tmp_path):
     def shown():
         task, model = DialogueTask.load(tmp_path / "model")

@@ -10,6 +10,7 @@ from pydantic import BaseModel
 from conceptpath.base.errors import ServiceUnreachable, StoreUnavailable
 from conceptpath.base.validation import checked
 from conceptpath.client import models, requests, tasks
+from conceptpath.client.edges import EdgeKeywords, EdgesQuery
 from conceptpath.client.facts import Fact, FactsQuery
 from conceptpath.client.related import RelatedConcept, RelatednessQuery, RelatedQuery
 from conceptpath.client.requests import Direction, PathKeywords, Query
@@ -93,6 +94,10 @@ class Knowledge(Protocol):
         """A concept's gloss, and a page of the edges of all its forms, heaviest first."""
         choice = {"relations": relations, "exclude": exclude, "direction": direction}
         return self.respond(checked(requests.ConceptQuery, text=text, offset=offset, limit=limit, **choice))
+
+    def edges(self, **criteria: Unpack[EdgeKeywords]) -> list[dict[str, Any]]:
+        """A page of the edges whose URIs meet every criterion, as ConceptNet's `/query` gives them."""
+        return self.respond(checked(EdgesQuery, **criteria)).edges
 
     def complete(self, prefix: str, *, limit: int = 10) -> list[str]:
         """The best-connected concepts that start with `prefix`."""

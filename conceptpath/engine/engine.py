@@ -30,11 +30,11 @@ from conceptpath.graph.store import open_store
 
 _BEGINNINGS: dict[type, Callable[[Graph, ModelQueue | ConceptPathError, Any], Begun]] = {
     requests.CheckQuery: Checks,
-    FactsQuery: lambda *given: facts.begin(*given),
-    TailsQuery: lambda *given: tails.begin(*given),
-    RelatedQuery: lambda *given: related.begin_related(*given),
-    RelatednessQuery: lambda *given: related.begin_relatedness(*given),
-    SubgraphsQuery: lambda *given: subgraphs.begin(*given),
+    FactsQuery: facts.begin,
+    TailsQuery: tails.begin,
+    RelatedQuery: related.begin_related,
+    RelatednessQuery: related.begin_relatedness,
+    SubgraphsQuery: subgraphs.begin,
 }
 
 

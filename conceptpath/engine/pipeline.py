@@ -137,7 +137,7 @@ class Pipeline:
 
     @cached_property
     def calibration(self) -> Calibration:
-        return self._worker.call(PathModels.describe).judge.calibration
+        return self._worker.call(PathModels.describe, False).judge.calibration
 
     @cached_property
     def vectors(self) -> ConceptVectors:

@@ -21,6 +21,7 @@ CORRECTING = re.compile(
 )
 # The model takes `I also have a dog` to contradict `has cats`.
 ADDING = re.compile(r"\b(?:also|too|as well|another|other)\b", re.I)
+_FILLER = re.compile(r"\W*(?:(?:h[ae]h?|lol|no|nah|ok|okay|oh|oops|sorry|wait|well|hm+|um+|really)\W*){0,8}", re.I)
 _STOP = re.compile(r"(?<=[.!?])\s+")
 
 
@@ -32,7 +33,7 @@ def without_withdrawn(turns: Sequence[Turn]) -> tuple[list[Turn], list[str]]:
         speaker = turn.speaker.casefold()
         for place, sentence in enumerate(kept[number]):
             if not WITHDRAWING.search(_plain(sentence)):
-                if sentence.count(" ") > 1:  # Not `Ha ha.`
+                if not _FILLER.fullmatch(sentence):
                     last[speaker] = number, place
             elif gone := last.pop(speaker, None):
                 withdrawn.append(kept[gone[0]][gone[1]])
