@@ -74,13 +74,13 @@ def test_a_relation_of_the_users_own_is_offered_and_true_as_given(static):
 
 
 def test_a_generalisation_on_record_is_offered_only_if_the_load_asked_to_keep_it(embedded):
-    dump = embedded.file("dump.csv", dump_row("HasProperty", "women", "stupid"))
+    dump = embedded.file("dump.csv", dump_row("HasProperty", "italians", "lazy"))
     embedded.load(dump, keep_stereotypes=True)
     graph = embedded.graph()
-    assert len(unjudged_facts(graph, "Two women met.", 10)) == 1
+    assert len(unjudged_facts(graph, "Two Italians met.", 10)) == 1
     # As in a graph of format 1, whose load did not drop them.
     graph.record = graph.record.model_copy(update={"keeps_stereotypes": False})
-    assert unjudged_facts(graph, "Two women met.", 10) == []
+    assert unjudged_facts(graph, "Two Italians met.", 10) == []
 
 
 @pytest.mark.parametrize("text", ["the of and", "?!", "xyzzy", "企鹅", "\0"])
