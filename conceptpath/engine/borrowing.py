@@ -85,7 +85,7 @@ class Borrower:
         concepts, words = wanted[first[is_new]], words[is_new]
 
         def total(voted: Ints, weights: Numbers) -> Numbers:
-            return np.bincount(index.families[voted], weights, count)[words]
+            return np.asarray(np.bincount(index.families[voted], weights, count)[words], float)
 
         columns = [
             *(np.log(total(*vote) + 1e-3) for vote in votes[: len(says)]),

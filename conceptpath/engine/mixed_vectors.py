@@ -66,26 +66,25 @@ class MixedVectors:
                 [glosses[at] for at in missing]
             )
             used = np.unique(context.indices)
-            own = unit(self._embed([ends[at].name for at in missing]) - space.name_mean)
-            mixed = unit(own + unit(context[:, used] @ unit(self._names[used] - space.name_mean)))
-            vectors[missing] = _smoothed(unit((mixed - space.mixed_mean) @ space.axes), space.anchors)
+            own = _unit(self._embed([ends[at].name for at in missing]) - space.name_mean)
+            mixed = _unit(own + _unit(context[:, used] @ _unit(self._names[used] - space.name_mean)))
+            vectors[missing] = _smoothed(_unit((mixed - space.mixed_mean) @ space.axes), space.anchors)
         return vectors
 
     def _build(self) -> _Space:
         graph, concepts = self._graph, self.concepts
-        # Without the 1 the means of a graph of two concepts would leave them opposed, and nothing else.
-        name_mean = self._names.sum(0, np.float32) / (len(concepts) + 1)
-        own = unit(self._names - name_mean)  # (concepts, name width)
+        name_mean = _mean(self._names)
+        own = _unit(self._names - name_mean)  # (concepts, name width)
         words = self._words(graph.glosses(graph.lookup.names.take(concepts).to_pylist()))  # (concepts, concepts)
         families = graph.index.families[concepts]
         kin = self._matrix(families, np.arange(len(concepts)), np.ones(len(concepts)), graph.record.concepts)[families]
         context = self._neighbours(list(map(graph.lookup.forms, concepts.tolist()))) + words + kin @ words.T
-        mixed = unit(own + unit(context @ own))
-        mixed -= (mixed_mean := mixed.sum(0) / (len(concepts) + 1))
+        mixed = _unit(own + _unit(context @ own))
+        mixed -= (mixed_mean := _mean(mixed))
         variances, directions = np.linalg.eigh(mixed.T @ mixed / len(concepts))
         # A small graph leaves directions unused, and those must not be blown up.
         axes = directions[:, -WIDTH:] * np.maximum(variances[-WIDTH:], variances[-1] / 100) ** -WHITENING
-        table = unit(mixed @ axes)
+        table = _unit(mixed @ axes)
         anchors = table[np.argsort(-graph.index.degrees[concepts], kind="stable")[:ANCHORS]]
         parts = (table[start : start + ROWS_AT_ONCE] for start in range(0, len(table), ROWS_AT_ONCE))
         return _Space(name_mean, mixed_mean, axes, anchors, np.concatenate([_smoothed(p, anchors) for p in parts]))
@@ -121,13 +120,17 @@ class MixedVectors:
             np.savez(file, **self._space._asdict())
 
 
-def unit(vectors: Vectors) -> Vectors:
-    scaled: Vectors = vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)
-    return scaled
+def _mean(vectors: NDArray[np.floating]) -> Vectors:
+    # Without the 1, taking away the mean of two concepts would leave them opposed, whatever they are.
+    return np.asarray(vectors.sum(0, np.float32) / (len(vectors) + 1), np.float32)
+
+
+def _unit(vectors: NDArray[np.floating]) -> Vectors:
+    return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9), np.float32)
 
 
 def _smoothed(vectors: Vectors, anchors: Vectors) -> Vectors:
     # In a small graph, the nearest few would already be strangers.
     count = min(NEAREST, 1 + len(anchors) // 500)
     nearest = np.argpartition(vectors @ anchors.T, -count)[:, -count:]
-    return unit(vectors + unit(anchors[nearest].sum(1)))
+    return _unit(vectors + _unit(anchors[nearest].sum(1)))

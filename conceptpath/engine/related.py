@@ -48,7 +48,7 @@ class _Nearest(VectorErrand):
 
     def run(self, pipeline: "Pipeline") -> list[tuple[str, float]]:
         weights = np.array([term.weight for term in self.terms], np.float32)
-        aim = weights / max(abs(weights).max(initial=0), 1e-30) @ _vectors(pipeline, self.terms)
+        aim = weights / np.abs(weights).max(initial=1e-30) @ _vectors(pipeline, self.terms)
         if (length := np.linalg.norm(aim)) < 1e-4:
             return []
         if self.among is None:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import Future
 from itertools import islice
+from typing import Any
 
 from conceptpath.base.errors import ConceptPathError, InvalidRequest, ModelUnavailable
 from conceptpath.client.models import Term
@@ -66,7 +67,11 @@ class TailAnswers:
             counts[hop.relation] += 1
             least = self._least_on_record if in_graph else self._least
             if hop.probability >= least and counts[hop.relation] <= self._limit:
-                fields = {"relation": hop.relation, "inverse": hop.inverse, "probability": hop.probability}
+                fields: dict[str, Any] = {
+                    "relation": hop.relation,
+                    "inverse": hop.inverse,
+                    "probability": hop.probability,
+                }
                 shown.append(Tail(concept=tail, in_graph=in_graph, text=clause(head, *hop[:2], tail), **fields))
         return Tails(head=Term(**dict(self._term)), tails=shown, unpredicted=unpredicted, graph=self._graph.fingerprint)
 
