@@ -30,8 +30,9 @@ def pairs_of(joiner: Joiner, story: Story, premises: Premises) -> Iterator[Pair]
     sentences = story.sentences
     spelt = [joiner.ids(sentence) for sentence in sentences]
     likeness = _likeness(sentences) if premises == "related" and len(sentences) > MOST + 1 else None
+    start = 0
     for place in range(1, len(sentences)):
-        wanted = list(reversed(range(place)))
+        wanted = list(reversed(range(start, place)))
         if likeness is not None:
             wanted = [*wanted[:RECENT], *sorted(wanted[RECENT:], key=(-likeness[place]).item)][:MOST]
         # Some tokenizers spell a sentence otherwise after a space, so only the joined text says what fits.
@@ -44,6 +45,7 @@ def pairs_of(joiner: Joiner, story: Story, premises: Premises) -> Iterator[Pair]
         if not chosen:
             with reading(*story.origin):
                 raise BadRecord(f"sentences {place} and {place + 1} together are longer than the encoder's window.")
+        start = chosen[0] if premises == "latest" else 0
         yield Pair(joiner.join([premise, spelt[place]]), chosen)
 
 
