@@ -73,7 +73,8 @@ class Spelling:
 
     def _allowed(self, names: frozenset[str] | None, direction: str) -> NDArray[np.bool_]:
         """Which labels a job's filters leave open."""
-        return self._directions[direction] & np.array([names is None or name in names for name in self.relations])
+        named = np.array([names is None or name in names for name in self.relations], np.bool_)
+        return np.where(self._directions[direction], named, False)
 
     def may_follow(self, used: Sequence[str]) -> list[bool]:
         """Which labels the rules of a walk leave open in a chain, after these relations."""
