@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from conceptpath.engine.concept_vectors import ConceptVectors
 from conceptpath.graph.assertions import Floats, Ints
 from conceptpath.graph.graph import Graph
-from conceptpath.graph.grounding import FUNCTION_WORDS
 from conceptpath.graph.subgraphs import Grounded, word_weights
+from conceptpath.graph.tagging import FUNCTION_WORDS
 
 # Neighbours say less of a concept than its words do, and some of a node's are always the question's own.
 NEIGHBOURS_SHARE, MOST_NEIGHBOURS = 0.5, 4
