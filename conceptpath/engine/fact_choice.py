@@ -113,9 +113,9 @@ def _chains(graph: Graph, kept: list[_Finalist], finalists: list[_Finalist]) -> 
 
 def _chain(graph: Graph, fact: _Finalist, other: _Finalist) -> Candidate | None:
     first = fact.path.hops[0]
-    ends = (each.seed.phrase.mention.match.forms for each in (fact, other))
+    heads, tails = (each.seed.phrase.mention.match.forms for each in (fact, other))
     allowed = frozenset({first.relation, other.path.hops[0].relation})
-    for path in graph.finder.find(*ends, max_hops=2, allowed=allowed).paths:
+    for path in graph.finder.find(heads, tails, max_hops=2, allowed=allowed).paths:
         extends = len(path.hops) == 2 and path.concepts[1] == fact.path.concepts[1] and path.hops[0][:2] == first[:2]
         if extends and not doubles_back(path.hops) and is_fair(graph, path):
             return replace(path, score=fact.path.score, relevance=fact.path.relevance)

@@ -30,10 +30,10 @@ class NearAttention(DisentangledSelfAttention):
             """(heads, 2 * length, head width)"""
             order = cat([order, order[:1]])
             if self.fixed:
-                return self.fixed[name][:, order] * scale
+                return self.fixed[name][:, order].mul_(scale)
             first = self.pos_ebd_size - min(length, self.pos_ebd_size)
             positions = self.pos_dropout(given["rel_embeddings"][first : 2 * self.pos_ebd_size - first])
-            return self.by_head(getattr(self, name)(positions))[:, order - first] * scale
+            return self.by_head(getattr(self, name)(positions))[:, order - first].mul(scale)
 
         def against_positions(content: Tensor, name: str, order: Tensor) -> Tensor:
             """Each token is scored against every distance. Rows cut one shorter then line up by partner, uncopied."""
@@ -55,13 +55,14 @@ class Unpadded(DebertaV2Encoder):
     """Only attention sees a batch as padded rows. Gives each row's first state, which is all a classifier reads."""
 
     def forward(self, padded: Tensor, real: Tensor, **_: Any) -> BaseModelOutput:  # type: ignore[override]
-        given = {"relative_pos": self.get_rel_pos(padded), "rel_embeddings": self.get_rel_embedding()}
+        stack: Any = self  # The library gives its parts no types.
+        given = {"relative_pos": stack.get_rel_pos(padded), "rel_embeddings": stack.get_rel_embedding()}
         places = real.flatten().nonzero()[:, 0]  # (tokens,)
         slots = real.flatten().cumsum(0).view_as(real) - 1  # (rows, length): padding repeats the row's last token.
         states = padded.flatten(0, 1)[places]  # (tokens, width)
-        for layer in self.layer:
+        for layer in stack.layer:
             attended = layer.attention.self(states, real[:, None, None], slots=slots, **given)[0]
-            if layer is self.layer[-1]:
+            if layer is stack.layer[-1]:
                 states = layer.attention.output(attended[:, :1], states[slots[:, :1]])  # (rows, 1, width)
             else:
                 states = layer.attention.output(attended.flatten(0, 1)[places], states)
@@ -72,7 +73,7 @@ class Unpadded(DebertaV2Encoder):
 @no_grad()
 def freeze_deberta(model: nn.Module) -> Unpadded | None:
     """For weights that no longer change. Gives the stack of layers, if it now skips padding."""
-    stack = next((module for module in model.modules() if type(module) is DebertaV2Encoder), None)
+    stack: Any = next((module for module in model.modules() if type(module) is DebertaV2Encoder), None)
     if stack is None or not isinstance(stack.layer[0].attention.self, NearAttention):
         return None
     positions = stack.get_rel_embedding()

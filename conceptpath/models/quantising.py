@@ -22,7 +22,7 @@ class QuantisedLinear(nn.Module):
 def quantise_layers(stack: Unpadded, words: nn.Module, run_sample: Callable[[], object]) -> None:
     """`run_sample` passes typical inputs through the model in one batch. Each layer is replaced as it is reached."""
     # These make a few tokens enormous. In 8 bits they pick other tokens, and some verdicts turn.
-    exact = {layer.output.dense for layer in stack.layer[: len(stack.layer) // 6]}
+    exact = {stack.get_submodule(f"layer.{number}.output.dense") for number in range(len(stack.layer) // 6)}
     names = {part: name for name, part in stack.named_modules() if isinstance(part, nn.Linear) and part not in exact}
 
     def replace(layer: nn.Linear, inputs: tuple[Tensor]) -> None:
