@@ -133,7 +133,8 @@ def places_of(graph: Graph, concepts: Ints) -> tuple[Ints, Ints]:
 
 
 def _degrees(graph: Graph, concepts: Ints) -> Ints:
-    return graph.index.offsets[concepts + 1] - graph.index.offsets[concepts]
+    degrees: Ints = graph.index.offsets[concepts + 1] - graph.index.offsets[concepts]
+    return degrees
 
 
 def _edges(graph: Graph, seed: Seed) -> Ints:

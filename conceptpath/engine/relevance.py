@@ -51,10 +51,10 @@ class Ranker:
         weights = self._weights
         logits: Matrix = np.hstack([leads.features, leads.hints]) @ weights["features"] + weights["bias"]
         logits += _by_label(graph, weights["relations"])[leads.label]
-        if leads.sought:
-            offset, slope = weights["open"][leads.sought]
-            logits = offset + slope * (logits + pull(leads, self._answering.shares(graph, leads)))
-        return logits
+        if not leads.sought:
+            return logits
+        offset, slope = weights["open"][leads.sought]
+        return np.asarray(offset + slope * (logits + pull(leads, self._answering.shares(graph, leads))), np.float32)
 
 
 def pull(leads: Leads, shares: Matrix) -> Matrix:
