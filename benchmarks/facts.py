@@ -56,9 +56,8 @@ class Retrieval:
     def _ends(self):
         """Every concept's vector, each fact's two concepts, and the length of the sum of their vectors."""
         graph, vectors = self._graph, ConceptVectors(self._graph, self._embed)
-        width = self._embed(["any"]).shape[1]
         parts = np.array_split(np.arange(graph.record.concepts), 20)
-        concepts = np.vstack([rough_vectors(graph, vectors, part, width) for part in parts])
+        concepts = np.vstack([rough_vectors(graph, vectors, part) for part in parts])
         ends = np.array([[graph.lookup.exact(name) for name in walk[::2]] for walk in self._walks])
         lengths = [np.linalg.norm(concepts[part].sum(1), axis=1) for part in np.array_split(ends, 50)]
         return concepts, ends, np.maximum(np.concatenate(lengths), 1)

@@ -19,16 +19,17 @@ from conceptpath.base.logistic import fit_logistic
 from conceptpath.base.questions import read_questions
 from conceptpath.engine import relevance
 from conceptpath.engine.concept_vectors import ConceptVectors
+from conceptpath.engine.fact_choice import shortlist
 from conceptpath.engine.leads import Leads, find_leads
-from conceptpath.engine.likeness import with_likeness
+from conceptpath.engine.likeness import leads_with_likeness, with_sentences
+from conceptpath.engine.passages import passages
 from conceptpath.models.embedder import Embedder
 
 CUES, UNITS, ASKED = 150, 32, 6
 # A question is learnt from this many of its leads: those that reach the answer, the most deceptive, and a few more.
 KEPT, DECEPTIVE = 128, 100
 BATCH, EPOCHS = 64, (2, 6)
-# Of each everyday text's leads that were never offered, this many are drawn and taken to be useless.
-UNLABELLED = 6
+UNLABELLED = {"graph": 6, "vectors": 10, "sentences": 0}
 FIRMNESS = 50
 
 
@@ -119,10 +120,11 @@ def fit_answering(graph, questions):
     return network.weights()
 
 
-def fit_usefulness(graph, texts, answering):
+def fit_usefulness(graph, texts, unlabelled, vector_width=0):
+    """Of each text's leads that were never offered, `unlabelled` are drawn and taken to be useless."""
     random = np.random.default_rng(0)
     rows = [
-        np.r_[np.flatnonzero(each.labelled), random.permutation(np.flatnonzero(~each.labelled))[:UNLABELLED]]
+        np.r_[np.flatnonzero(each.labelled), random.permutation(np.flatnonzero(~each.labelled))[:unlabelled]]
         for each in texts
     ]
 
@@ -132,19 +134,18 @@ def fit_usefulness(graph, texts, answering):
     measured, truths = stacked(lambda each: each.leads.features), stacked(lambda each: each.useful)
     marks = stacked(lambda each: np.hstack([each.leads.hints, np.eye(len(graph.labels))[each.leads.label]]))
     # Scaled, so that each is drawn towards zero alike.
-    scale = np.r_[measured.std(0) + 0.02, np.full(marks.shape[1], 0.2)]
+    spreads = measured[:, : measured.shape[1] - vector_width].std(0) + 0.02
+    scale = np.r_[spreads, np.full(vector_width, 0.33), np.full(marks.shape[1], 0.2)]
     columns = np.hstack([measured, marks])
     scaled = np.c_[(columns - columns.mean(0)) / scale, np.full(len(columns), 10)]
     *fitted, bias = fit_logistic(scaled, truths, [0] * scaled.shape[1], FIRMNESS)
     weights, bias = fitted / scale, 10 * bias - columns.mean(0) @ (fitted / scale)
 
-    shares = relevance.Answering(answering).shares
-    pulls = stacked(lambda each: relevance.pull(each.leads, shares(graph, each.leads)))
-    logits, calibrations = columns @ weights + bias, {}
+    logits, pulls, calibrations = columns @ weights + bias, stacked(lambda each: each.leads.pulls), {}
     for sought in relevance.ANSWERING:
         asks = stacked(lambda each, sought=sought: np.full(len(each.useful), each.leads.sought == sought))
-        blended = (logits + pulls)[asks]
-        calibrations[sought] = fit_logistic(np.c_[np.ones_like(blended), blended], truths[asks], [0, 1], 1)
+        blended = np.c_[np.ones_like(logits), logits, pulls][asks]
+        calibrations[sought] = fit_logistic(blended, truths[asks], [0, 1, 0], 1)
     *coefficients, bias = np.round([*weights, bias], 4).tolist()
     return {
         "features": coefficients[: -len(graph.labels)],
@@ -154,8 +155,22 @@ def fit_usefulness(graph, texts, answering):
     }
 
 
-def narrowed(examples, width):
-    return [each._replace(leads=each.leads._replace(features=each.leads.features[:, :width])) for each in examples]
+def unaided(example, width):
+    """As it would be with no vectors: the leads of mentioned concepts, and their first `width` features."""
+    rows = np.flatnonzero(np.array([bool(seed.phrase) for seed in example.leads.seeds])[example.leads.seed])
+    leads = example.leads._replace(features=example.leads.features[:, :width]).only(rows)
+    return Example(leads, example.useful[rows], example.labelled[rows])
+
+
+def fit_ranker(graph, kind, answering, texts):
+    pulls = relevance.Answering(answering).pulls
+    pulled = [each._replace(leads=each.leads._replace(pulls=pulls(graph, each.leads))) for each in texts]
+    return {"answering": answering, **fit_usefulness(graph, pulled, UNLABELLED[kind])}
+
+
+def finalists(graph, vectors, weights, leads, text):
+    leads, _ = relevance.Ranker(weights).rank(graph, leads)
+    return with_sentences(graph, vectors, leads.only(shortlist(graph, leads, 10)), vectors.of(passages(text)))
 
 
 def from_question(graph, leads, question):
@@ -176,22 +191,25 @@ def write(fitted):
 
 
 def main():
-    options = arguments(__doc__, write="no", questions=8500)
+    options = arguments(__doc__, write="no", questions=5600)
     with loaded_place(options) as place:
         graph = place.graph()
-        vectors, labels = ConceptVectors(graph, Embedder()), everyday.labels()
+        vectors, labels, texts = ConceptVectors(graph, Embedder()), everyday.labels(), everyday.texts("train")
 
         def leads_of(text):
-            return (leads := find_leads(graph, text)) and with_likeness(graph, vectors, leads, text)
+            return leads_with_likeness(graph, vectors, text, vectors.of(passages(text)))
 
         asked = read_questions(options.data / "commonsenseqa/train.jsonl")[: options.questions]
         questions = [from_question(graph, leads, each) for each in asked if (leads := leads_of(each.stem))]
-        texts = [from_text(graph, leads_of(text), name, labels) for name, text in everyday.texts("train").items()]
-        questions, fitted = [each for each in questions if each.useful.any()], {}
-        show("questions with a lead to their answer", f"{len(questions):,} of {len(asked):,}")
-        for kind, width in (("graph", find_leads(graph, "dog").features.shape[1]), ("vectors", None)):
-            answering = fit_answering(graph, narrowed(questions, width))
-            fitted[kind] = {"answering": answering, **fit_usefulness(graph, narrowed(texts, width), answering)}
+        found = {name: from_text(graph, leads_of(text), name, labels) for name, text in texts.items()}
+        width, fitted = find_leads(graph, "dog").features.shape[1], {}
+        for kind, seen in (("graph", lambda each: unaided(each, width)), ("vectors", lambda each: each)):
+            answerable = [each for each in map(seen, questions) if each.useful.any()]
+            show(f"{kind}: questions with a lead to their answer", f"{len(answerable):,} of {len(asked):,}")
+            fitted[kind] = fit_ranker(graph, kind, fit_answering(graph, answerable), map(seen, found.values()))
+        read = {name: finalists(graph, vectors, fitted["vectors"], found[name].leads, texts[name]) for name in texts}
+        examples = [from_text(graph, leads, name, labels) for name, leads in read.items()]
+        fitted["sentences"] = fit_usefulness(graph, examples, UNLABELLED["sentences"], vectors.of(["any"]).shape[1])
         if options.write == "yes":
             write(fitted)
 

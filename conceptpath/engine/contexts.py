@@ -24,7 +24,7 @@ def read_context(graph: Graph, text: str) -> Context | None:
     if not (words := tag(text)):
         return None
     seeds = find_seeds(graph, text, words)[:MOST_CONCEPTS]
-    return Context(text, tuple(tuple(seed.phrase.mention.match.forms) for seed in seeds))
+    return Context(text, tuple(tuple(seed.forms) for seed in seeds))
 
 
 def weigh_by_graph(graph: Graph, asked: Inquiry, paths: Sequence[Candidate]) -> None:

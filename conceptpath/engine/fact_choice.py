@@ -3,14 +3,16 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
+from math import log
 from typing import NamedTuple
 
 import numpy as np
 
 from conceptpath.base.logistic import chance
-from conceptpath.engine.inquiries import CONVINCING
+from conceptpath.engine.inquiries import CONVINCING, WEIGHED
 from conceptpath.engine.leads import Leads, Matrix, Seed, read_name
 from conceptpath.engine.proposing import is_fair
+from conceptpath.graph.assertions import Ints
 from conceptpath.graph.candidates import Candidate, doubles_back
 from conceptpath.graph.graph import Graph
 
@@ -21,12 +23,14 @@ MOST_CHAINS = 2
 # Two concepts whose vectors have this cosine say the same: `fridge`, `refrigerator`. Less will do if one has
 # all the other's words: `melt`, `melt in sun`.
 SAME, SAME_IF_WITHIN = 0.85, 0.75
+# A fact's logit gains this share of the log odds by which its confidence, up to the surest, beats a typical one.
+TRUTH, TYPICAL, SUREST = 0.2, 0.92, 0.99
 
 
 class Models(NamedTuple):
     judge: Callable[[Sequence[Candidate]], None]
     """Sets each path's confidence."""
-    embed: Callable[[Sequence[str]], Matrix]
+    vectors_of: Callable[[Ints], Matrix]
 
 
 class _Finalist(NamedTuple):
@@ -38,11 +42,31 @@ class _Finalist(NamedTuple):
     vector: Matrix | None
 
 
+def shortlist(graph: Graph, leads: Leads, limit: int) -> Ints:
+    """The rows of the first leads that may be shown, and that do not say the same in the same words."""
+    mentioned, said = frozenset(leads.cues), set()
+
+    def will_do(row: int) -> bool:
+        path, seed = leads.path(graph, row), leads.seeds[leads.seed[row]]
+        stems = read_name(path.concepts[1])[0]
+        # `eating dinner involves eating` says nothing, from either end.
+        is_empty = stems <= seed.stems or seed.stems < stems <= mentioned or (not seed.phrase and seed.stems < stems)
+        gist = frozenset({stems, seed.stems}), path.hops[0].relation
+        if gist in said or (is_empty and not path.hops[0].trusted) or not is_fair(graph, path):
+            return False
+        said.add(gist)
+        return True
+
+    return np.fromiter(islice(filter(will_do, range(len(leads.far))), LOOKED_AT * max(limit, WEIGHED)), np.int32)
+
+
 def choose_facts(graph: Graph, leads: Leads, logits: Matrix, limit: int, models: Models | None) -> list[Candidate]:
-    """The most relevant first. With no `models`, nothing is left out for being false."""
-    asked = max(limit, 10)
-    finalists = _finalists(graph, leads, logits, LOOKED_AT * asked, models)
-    kept = _true_ones(finalists, limit, int(JUDGED * asked), models)
+    """From a ranked `shortlist`, the most relevant first. With no `models`, nothing is left out for being false."""
+    finalists = _finalists(graph, leads, logits, models)
+    # As many are judged for any smaller limit, so that its facts are the first of the same list.
+    weighed = max(limit, WEIGHED)
+    kept = _true_ones(finalists, weighed, int(JUDGED * weighed), models)
+    kept = sorted(map(_with_verdict, kept) if models else kept, key=lambda each: -each.path.score)[:limit]
     chains = list(islice(_chains(graph, kept, finalists), MOST_CHAINS))
     if models and chains:
         models.judge([chain for _, chain in chains])
@@ -53,23 +77,13 @@ def choose_facts(graph: Graph, leads: Leads, logits: Matrix, limit: int, models:
     return facts
 
 
-def _finalists(graph: Graph, leads: Leads, logits: Matrix, count: int, models: Models | None) -> list[_Finalist]:
-    def each_lead() -> Iterator[_Finalist]:
-        for row in np.argsort(-logits, kind="stable").tolist():
-            path, seed = leads.path(graph, row), leads.seeds[leads.seed[row]]
-            path.score, path.relevance = round(float(logits[row]), 4), chance([1], [float(logits[row])])
-            stems = read_name(path.concepts[1])[0]
-            # `eating dinner involves eating` says nothing, from either end.
-            is_empty = stems <= seed.stems or seed.stems < stems <= mentioned
-            if (not is_empty or path.hops[0].trusted) and is_fair(graph, path):
-                yield _Finalist(path, seed, stems, stems <= mentioned, None)
-
-    mentioned = frozenset(leads.cues)
-    found = list(islice(each_lead(), count))
-    if not models or not found:
-        return found
-    vectors = models.embed([each.path.concepts[1] for each in found])
-    return [each._replace(vector=vector) for each, vector in zip(found, vectors, strict=True)]
+def _finalists(graph: Graph, leads: Leads, logits: Matrix, models: Models | None) -> list[_Finalist]:
+    mentioned, vectors, found = frozenset(leads.cues), models.vectors_of(leads.far) if models else None, []
+    for row, logit in enumerate(logits.tolist()):
+        path = _scored(leads.path(graph, row), logit)
+        stems, vector = read_name(path.concepts[1])[0], None if vectors is None else vectors[row]
+        found.append(_Finalist(path, leads.seeds[leads.seed[row]], stems, stems <= mentioned, vector))
+    return found
 
 
 def _true_ones(finalists: list[_Finalist], limit: int, budget: int, models: Models | None) -> list[_Finalist]:
@@ -87,6 +101,16 @@ def _true_ones(finalists: list[_Finalist], limit: int, budget: int, models: Mode
         verdicts |= {at: finalists[at].path.confidence >= CONVINCING for at in unread}
 
 
+def _with_verdict(finalist: _Finalist) -> _Finalist:
+    sure = min(finalist.path.confidence, SUREST)
+    logit = finalist.path.score + TRUTH * (log(sure / (1 - sure)) - log(TYPICAL / (1 - TYPICAL)))
+    return finalist._replace(path=_scored(finalist.path, logit))
+
+
+def _scored(path: Candidate, logit: float) -> Candidate:
+    return replace(path, score=round(logit, 4), relevance=chance([1], [round(logit, 4)]))
+
+
 def _repeats(one: _Finalist, other: _Finalist) -> bool:
     if one.stems == other.seed.stems and other.stems == one.seed.stems:
         return True
@@ -101,19 +125,20 @@ def _repeats(one: _Finalist, other: _Finalist) -> bool:
 
 
 def _chains(graph: Graph, kept: list[_Finalist], finalists: list[_Finalist]) -> Iterator[tuple[int, Candidate]]:
-    """Where a fact's far end is also that of another seed's finalist: its place, and the chain between the two."""
+    """Where a fact's far end is also that of another mentioned seed's finalist: its place, and the chain between the two."""
     for at, fact in enumerate(kept):
         middle = graph.word_of(fact.path.concepts[1])
         for other in finalists:
             meets = not fact.is_mentioned and graph.word_of(other.path.concepts[1]) == middle
-            if meets and fact.seed.stems.isdisjoint(other.seed.stems) and (chain := _chain(graph, fact, other)):
+            are_apart = fact.seed.phrase and other.seed.phrase and fact.seed.stems.isdisjoint(other.seed.stems)
+            if meets and are_apart and (chain := _chain(graph, fact, other)):
                 yield at, chain
                 break
 
 
 def _chain(graph: Graph, fact: _Finalist, other: _Finalist) -> Candidate | None:
     first = fact.path.hops[0]
-    heads, tails = (each.seed.phrase.mention.match.forms for each in (fact, other))
+    heads, tails = (each.seed.forms for each in (fact, other))
     allowed = frozenset({first.relation, other.path.hops[0].relation})
     for path in graph.finder.find(heads, tails, max_hops=2, allowed=allowed).paths:
         extends = len(path.hops) == 2 and path.concepts[1] == fact.path.concepts[1] and path.hops[0][:2] == first[:2]

@@ -2,18 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING
 
 from conceptpath.base.errors import ConceptPathError, ModelUnavailable
 from conceptpath.client.facts import Fact, Facts, FactsQuery
 from conceptpath.engine.errands import Begun
-from conceptpath.engine.fact_choice import Models, choose_facts
+from conceptpath.engine.fact_choice import Models, choose_facts, shortlist
 from conceptpath.engine.inquiries import JUDGING, WEIGHED
-from conceptpath.engine.leads import find_leads
-from conceptpath.engine.likeness import with_likeness
+from conceptpath.engine.leads import Leads, Matrix, find_leads
+from conceptpath.engine.likeness import leads_with_likeness, rough_vectors, with_sentences
 from conceptpath.engine.model_queue import ModelQueue
-from conceptpath.engine.passages import WIDTH
-from conceptpath.engine.relevance import ranker
+from conceptpath.engine.passages import WIDTH, passages
+from conceptpath.engine.relevance import Kind, ranker
 from conceptpath.engine.wording import Wording
 from conceptpath.graph.candidates import Candidate
 from conceptpath.graph.graph import Graph
@@ -36,16 +37,24 @@ class JudgedFacts:
         def judge(paths: Sequence[Candidate]) -> None:
             Assessor(pipeline, pipeline.calibration, paths).judge(paths)
 
-        graph = pipeline.graph
-        if not (leads := find_leads(graph, self.text)):
+        graph, vectors = pipeline.graph, pipeline.vectors
+        read = vectors.of(passages(self.text))
+        if not (best := _best(graph, leads_with_likeness(graph, vectors, self.text, read), "vectors", self.limit)):
             return []
-        logits = ranker("vectors").logits(graph, with_likeness(graph, pipeline.vectors, leads, self.text))
-        return choose_facts(graph, leads, logits, self.limit, Models(judge, pipeline.embed))
+        ranked = ranker("sentences").rank(graph, with_sentences(graph, vectors, best[0], read))
+        return choose_facts(graph, *ranked, self.limit, Models(judge, partial(rough_vectors, graph, vectors)))
 
 
 def unjudged_facts(graph: Graph, text: str, limit: int) -> list[Candidate]:
-    leads = find_leads(graph, text)
-    return choose_facts(graph, leads, ranker("graph").logits(graph, leads), limit, None) if leads else []
+    ranked = _best(graph, find_leads(graph, text), "graph", limit)
+    return choose_facts(graph, *ranked, limit, None) if ranked else []
+
+
+def _best(graph: Graph, leads: Leads | None, kind: Kind, limit: int) -> tuple[Leads, Matrix] | None:
+    if not leads:
+        return None
+    leads, logits = ranker(kind).rank(graph, leads)
+    return (leads.only(rows), logits[rows]) if len(rows := shortlist(graph, leads, limit)) else None
 
 
 class _Answer:

@@ -1,4 +1,4 @@
-"""How much each lead bears on its text. One ranker has concept vectors among its features, and one only the graph.
+"""How much each lead bears on its text. Each ranker has more features than the one before it in `Kind`.
 
 Their weights are in relevance.json. `python -m benchmarks.relevance` fits them.
 """
@@ -13,6 +13,8 @@ import orjson
 from conceptpath.engine.leads import IS_WANTED, Leads, Matrix
 from conceptpath.graph.graph import Graph
 from conceptpath.graph.relations import parse_written
+
+Kind = Literal["graph", "vectors", "sentences"]
 
 FILE = Path(__file__).with_name("relevance.json")
 # For an open question: how much it counts that a lead may reach the answer, against its being useful background.
@@ -41,30 +43,35 @@ class Answering:
         shares: Matrix = logits - np.logaddexp.reduce(logits)
         return shares
 
+    def pulls(self, graph: Graph, leads: Leads) -> Matrix:
+        """What an open question adds to each lead's logit."""
+        if not leads.sought:
+            return np.zeros(len(leads.far), np.float32)
+        pulls = ANSWERING[leads.sought] * (self.shares(graph, leads) + NAMED * leads.hints[:, IS_WANTED])
+        return np.asarray(pulls, np.float32)
+
 
 class Ranker:
     def __init__(self, weights: dict[str, Any]) -> None:
-        self._weights, self._answering = weights, Answering(weights["answering"])
+        self._weights = weights
+        self._answering = Answering(weights["answering"]) if "answering" in weights else None
 
-    def logits(self, graph: Graph, leads: Leads) -> Matrix:
-        """That each lead is useful."""
+    def rank(self, graph: Graph, leads: Leads) -> tuple[Leads, Matrix]:
+        """The most promising first, and the logit of each one's being useful."""
         weights = self._weights
-        logits: Matrix = np.hstack([leads.features, leads.hints]) @ weights["features"] + weights["bias"]
+        # The ranker of sentences sees only the best few, so it has no network, and keeps the pulls that they have.
+        if self._answering:
+            leads = leads._replace(pulls=self._answering.pulls(graph, leads))
+        logits = np.hstack([leads.features, leads.hints]) @ weights["features"] + weights["bias"]
         logits += _by_label(graph, weights["relations"])[leads.label]
-        if not leads.sought:
-            return logits
-        offset, slope = weights["open"][leads.sought]
-        return np.asarray(offset + slope * (logits + pull(leads, self._answering.shares(graph, leads))), np.float32)
-
-
-def pull(leads: Leads, shares: Matrix) -> Matrix:
-    """What an open question adds to each lead's logit."""
-    pulled: Matrix = ANSWERING.get(leads.sought or "", 0) * (shares + NAMED * leads.hints[:, IS_WANTED])
-    return pulled
+        order = np.argsort(-(logits + leads.pulls), kind="stable")
+        # An answer must not be missed, so a pull counts for more in the order than in the chance of being useful.
+        offset, slope, pull = weights["open"].get(leads.sought, (0, 1, 0))
+        return leads.only(order), np.asarray(offset + slope * logits + pull * leads.pulls, np.float32)[order]
 
 
 @cache
-def ranker(kind: Literal["graph", "vectors"]) -> Ranker:
+def ranker(kind: Kind) -> Ranker:
     return Ranker(orjson.loads(FILE.read_bytes())[kind])
 
 
