@@ -144,8 +144,8 @@ def fit_usefulness(graph, texts, unlabelled, vector_width=0):
     logits, pulls, calibrations = columns @ weights + bias, stacked(lambda each: each.leads.pulls), {}
     for sought in relevance.ANSWERING:
         asks = stacked(lambda each, sought=sought: np.full(len(each.useful), each.leads.sought == sought))
-        blended = np.c_[np.ones_like(logits), logits, pulls][asks]
-        calibrations[sought] = fit_logistic(blended, truths[asks], [0, 1, 0], 1)
+        blended = (logits + relevance.USEFUL_PULL * pulls)[asks]
+        calibrations[sought] = fit_logistic(np.c_[np.ones_like(blended), blended], truths[asks], [0, 1], 1)
     *coefficients, bias = np.round([*weights, bias], 4).tolist()
     return {
         "features": coefficients[: -len(graph.labels)],

@@ -17,12 +17,15 @@ from conceptpath.graph.candidates import Candidate, doubles_back
 from conceptpath.graph.graph import Graph
 
 # For each fact that is asked for: how many leads are looked at, and how many of those may be judged.
-LOOKED_AT, JUDGED = 5, 2.5
+LOOKED_AT, JUDGED = 4, 2.5
 # A chain takes the judge as long as four single edges.
 MOST_CHAINS = 2
 # Two concepts whose vectors have this cosine say the same: `fridge`, `refrigerator`. Less will do if one has
-# all the other's words: `melt`, `melt in sun`.
-SAME, SAME_IF_WITHIN = 0.85, 0.75
+# all the other's words: `melt`, `melt in sun`, or if their sentences are close: `conductor can lead orchestra`,
+# `conductor can direct orchestra`. That alone will not do, since a long subject makes any two sentences close.
+SAME, SAME_IF_CLOSE, CLOSE_SENTENCES = 0.85, 0.72, 0.88
+# Below this logit, a concept that is only implied is more likely a look-alike: `thermometer` for `thermos`.
+FAR_FETCHED = -2.0
 # A fact's logit gains this share of the log odds by which its confidence, up to the surest, beats a typical one.
 TRUTH, TYPICAL, SUREST = 0.2, 0.92, 0.99
 
@@ -30,7 +33,9 @@ TRUTH, TYPICAL, SUREST = 0.2, 0.92, 0.99
 class Models(NamedTuple):
     judge: Callable[[Sequence[Candidate]], None]
     """Sets each path's confidence."""
-    vectors_of: Callable[[Ints], Matrix]
+    far_ends: Matrix
+    """A vector for each lead."""
+    sentences: Matrix
 
 
 class _Finalist(NamedTuple):
@@ -39,7 +44,8 @@ class _Finalist(NamedTuple):
     stems: frozenset[str]
     """Of its far end."""
     is_mentioned: bool
-    vector: Matrix | None
+    vectors: tuple[Matrix, Matrix] | None
+    """Of its far end, and of its sentence."""
 
 
 def shortlist(graph: Graph, leads: Leads, limit: int) -> Ints:
@@ -78,11 +84,12 @@ def choose_facts(graph: Graph, leads: Leads, logits: Matrix, limit: int, models:
 
 
 def _finalists(graph: Graph, leads: Leads, logits: Matrix, models: Models | None) -> list[_Finalist]:
-    mentioned, vectors, found = frozenset(leads.cues), models.vectors_of(leads.far) if models else None, []
+    mentioned, found = frozenset(leads.cues), []
     for row, logit in enumerate(logits.tolist()):
-        path = _scored(leads.path(graph, row), logit)
-        stems, vector = read_name(path.concepts[1])[0], None if vectors is None else vectors[row]
-        found.append(_Finalist(path, leads.seeds[leads.seed[row]], stems, stems <= mentioned, vector))
+        path, seed = _scored(leads.path(graph, row), logit), leads.seeds[leads.seed[row]]
+        stems, vectors = read_name(path.concepts[1])[0], models and (models.far_ends[row], models.sentences[row])
+        if seed.phrase or logit >= FAR_FETCHED:
+            found.append(_Finalist(path, seed, stems, stems <= mentioned, vectors))
     return found
 
 
@@ -119,13 +126,14 @@ def _repeats(one: _Finalist, other: _Finalist) -> bool:
         # The text's own concepts may each be tied to several others.
         return same_topic or not one.is_mentioned
     is_within = one.stems <= other.stems or other.stems <= one.stems
-    if one.vector is None or other.vector is None:
+    if not one.vectors or not other.vectors:
         return same_topic and is_within
-    return same_topic and bool(one.vector @ other.vector >= (SAME_IF_WITHIN if is_within else SAME))
+    is_close = is_within or one.vectors[1] @ other.vectors[1] >= CLOSE_SENTENCES
+    return same_topic and bool(one.vectors[0] @ other.vectors[0] >= (SAME_IF_CLOSE if is_close else SAME))
 
 
 def _chains(graph: Graph, kept: list[_Finalist], finalists: list[_Finalist]) -> Iterator[tuple[int, Candidate]]:
-    """Where a fact's far end is also that of another mentioned seed's finalist: its place, and the chain between the two."""
+    """Where the finalists of two mentioned seeds have one far end: the fact's place, and the chain between them."""
     for at, fact in enumerate(kept):
         middle = graph.word_of(fact.path.concepts[1])
         for other in finalists:

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
 from typing import TYPE_CHECKING
 
 from conceptpath.base.errors import ConceptPathError, ModelUnavailable
@@ -41,8 +40,9 @@ class JudgedFacts:
         read = vectors.of(passages(self.text))
         if not (best := _best(graph, leads_with_likeness(graph, vectors, self.text, read), "vectors", self.limit)):
             return []
-        ranked = ranker("sentences").rank(graph, with_sentences(graph, vectors, best[0], read))
-        return choose_facts(graph, *ranked, self.limit, Models(judge, partial(rough_vectors, graph, vectors)))
+        leads, logits = ranker("sentences").rank(graph, with_sentences(graph, vectors, best[0], read))
+        models = Models(judge, rough_vectors(graph, vectors, leads.far), leads.features[:, -read.shape[1] :])
+        return choose_facts(graph, leads, logits, self.limit, models)
 
 
 def unjudged_facts(graph: Graph, text: str, limit: int) -> list[Candidate]:

@@ -1,4 +1,4 @@
-"""Leads: the edges of the concepts that a text mentions or implies, with what the graph and the words say about each."""
+"""Leads: the edges of the concepts that a text mentions or implies, and what the graph and words say about each."""
 
 from collections import defaultdict
 from collections.abc import Sequence

@@ -19,6 +19,8 @@ Kind = Literal["graph", "vectors", "sentences"]
 FILE = Path(__file__).with_name("relevance.json")
 # For an open question: how much it counts that a lead may reach the answer, against its being useful background.
 ANSWERING = {"thing": 3.0, "explanation": 0.5}
+# An answer must not be missed, so a pull counts in full for which leads are taken, and this much for their relevance.
+USEFUL_PULL = 0.15
 # The network has seen few questions such as `What is it made of?`, so the relation that one names gets this more.
 NAMED = 2.0
 # The graph that they were fitted on has none of these, so each counts as the nearest that it has.
@@ -65,9 +67,8 @@ class Ranker:
         logits = np.hstack([leads.features, leads.hints]) @ weights["features"] + weights["bias"]
         logits += _by_label(graph, weights["relations"])[leads.label]
         order = np.argsort(-(logits + leads.pulls), kind="stable")
-        # An answer must not be missed, so a pull counts for more in the order than in the chance of being useful.
-        offset, slope, pull = weights["open"].get(leads.sought, (0, 1, 0))
-        return leads.only(order), np.asarray(offset + slope * logits + pull * leads.pulls, np.float32)[order]
+        offset, slope = weights["open"].get(leads.sought, (0, 1))
+        return leads.only(order), np.asarray(offset + slope * (logits + USEFUL_PULL * leads.pulls), np.float32)[order]
 
 
 @cache
