@@ -7,6 +7,7 @@ from urllib.parse import quote
 import httpx2
 from pydantic import BaseModel, ValidationError
 
+from conceptpath.base.collector import uncollected
 from conceptpath.base.errors import InvalidRequest, ServiceUnreachable, first_line
 from conceptpath.client import models
 from conceptpath.client.knowledge import Knowledge
@@ -44,7 +45,8 @@ class Client(Knowledge):
             raise ServiceUnreachable(f"{url} did not answer ({first_line(error)}). Is the service running?") from error
         try:
             if response.is_success:
-                return cast(Reply, query.reply.model_validate_json(response.content))
+                with uncollected():
+                    return cast(Reply, query.reply.model_validate_json(response.content))
             failure = models.Failure.model_validate_json(response.content)
         except ValidationError:
             raise ServiceUnreachable(f"{url} answered {response.status_code}, but not as ConceptPath does.") from None

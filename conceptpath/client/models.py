@@ -2,11 +2,16 @@
 
 import base64
 import struct
+from functools import partial
+from operator import is_
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field
 
 from conceptpath.base.errors import ConceptPathError, error_for
+
+# Called twice for each path that is sent, so not a function in Python.
+_is_none = partial(is_, None)
 
 
 class Term(BaseModel):
@@ -36,10 +41,8 @@ class Path(BaseModel):
     text: str
     concepts: list[str]
     hops: list[Hop]
-    vector: str | None = Field(default=None, exclude_if=lambda vector: vector is None)
-    relevance: float | None = Field(
-        default=None, exclude_if=lambda value: value is None, description="To the `context`, from 0 to 1."
-    )
+    vector: str | None = Field(default=None, exclude_if=_is_none)
+    relevance: float | None = Field(default=None, exclude_if=_is_none, description="To the `context`, from 0 to 1.")
 
     def as_walk(self) -> list[str]:
         """Concept, relation, concept and so on, as `check` takes it."""

@@ -1,23 +1,44 @@
 """Answers that one graph gives alone: a concept, completions, mentions and walks."""
 
+from functools import cache
+
+from conceptpath.base.collector import uncollected
 from conceptpath.client import models, requests
+from conceptpath.client.assembly import assembler
 from conceptpath.engine.terms import known
 from conceptpath.engine.wording import Wording
 from conceptpath.graph import grounding, relations
 from conceptpath.graph.graph import Graph
 from conceptpath.graph.walks import SHARES, WalkPlan
 
+_edge, _origin, _walk = assembler(models.Edge), assembler(models.Origin), assembler(models.Walk)
+
 
 def describe(graph: Graph, query: requests.ConceptQuery) -> models.Concept:
     term, match = known(graph, query.text, "concept")
-    name, allowed = term.concept, relations.choose(graph.relations, query.relations, query.exclude)
+    name, allowed = term.concept, graph.known_relations
+    if query.relations or query.exclude:
+        allowed = relations.choose(graph.relations, query.relations, query.exclude)
     page, total = graph.edges(match.forms, allowed, query.offset, query.limit, query.direction)
     clause = Wording.of(graph).clause
-    origins = (models.Origin(**c._asdict()) for c in graph.catalogue.citations([(e.form, *e[:3]) for e in page]))
-    edges = [
-        models.Edge(**edge._asdict(), text=clause(edge.form, *edge[:3]), origin=origin)
-        for edge, origin in zip(page, origins, strict=True)
-    ]
+    citations = graph.catalogue.citations([(edge.form, *edge[:3]) for edge in page])
+    with uncollected():
+        edges = [
+            _edge(
+                {
+                    "relation": relation,
+                    "inverse": inverse,
+                    "form": form,
+                    "concept": concept,
+                    "weight": weight,
+                    "text": clause(form, relation, inverse, concept),
+                    "origin": _origin({"uri": uri, "file": file, "dataset": dataset, "license": licence}),
+                }
+            )
+            for (relation, inverse, concept, weight, form), (uri, file, dataset, licence) in zip(
+                page, citations, strict=True
+            )
+        ]
     return models.Concept(
         **dict(term),
         forms=list(map(graph.lookup.name, match.forms[1:])),
@@ -48,8 +69,13 @@ def ground(graph: Graph, query: requests.GroundQuery) -> models.Grounding:
 
 def walk(graph: Graph, query: requests.WalksQuery) -> models.Walks:
     starts = [form for text in query.starts or () for form in known(graph, text, "start")[1].forms]
-    parsed = zip(graph.labels, map(relations.parse_written, graph.labels), strict=True)
-    steps = {label: models.Step(relation=relation, inverse=inverse) for label, (relation, inverse) in parsed}
     plan = WalkPlan(query.count, query.seed, query.shares or SHARES, query.holdout, starts or None)
-    walks = [models.Walk(concepts=walk[::2], hops=[steps[label] for label in walk[1::2]]) for walk in graph.walks(plan)]
+    sampled, step = graph.index_walks(plan), cache(_step)
+    with uncollected():
+        walks = [_walk({"concepts": walk[::2], "hops": list(map(step, walk[1::2]))}) for walk in sampled]
     return models.Walks(walks=walks, graph=graph.fingerprint)
+
+
+def _step(label: str) -> models.Step:
+    relation, inverse = relations.parse_written(label)
+    return models.Step(relation=relation, inverse=inverse)

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterable
 from concurrent.futures import Future
+from contextlib import nullcontext
 from typing import NamedTuple
 
+from conceptpath.base.collector import uncollected
 from conceptpath.base.errors import ConceptPathError, GeneratorUnavailable, InvalidRequest
 from conceptpath.client import models
 from conceptpath.client.requests import PathOptions
@@ -52,7 +54,8 @@ class PathAnswers:
 
     def batch(self) -> models.Batch:
         answers = map(self._finish, self._begun)
-        results = [models.Failure.of(each) if isinstance(each, ConceptPathError) else each for each in answers]
+        with nullcontext() if self.pending else uncollected():
+            results = [models.Failure.of(each) if isinstance(each, ConceptPathError) else each for each in answers]
         return models.Batch(results=results)
 
     def only(self) -> models.Paths:

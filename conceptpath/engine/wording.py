@@ -5,9 +5,12 @@ from collections.abc import Mapping
 from functools import lru_cache
 
 from conceptpath.client import models
+from conceptpath.client.assembly import assembler
 from conceptpath.graph.candidates import Candidate, Hop
 from conceptpath.graph.graph import Graph
 from conceptpath.graph.wording import clause
+
+_path = assembler(models.Path)
 
 
 class Wording:
@@ -20,17 +23,22 @@ class Wording:
         return _wording(tuple(graph.record.wordings.items()))
 
     def path(self, path: Candidate) -> models.Path:
-        concepts, said = path.concepts, self.clause
-        clauses = [said(concepts[at], hop[0], hop[1], concepts[at + 1]) for at, hop in enumerate(path.hops)]
-        return models.Path(
-            source=path.source,
-            score=path.score,
-            confidence=path.confidence,
-            text="; ".join(clauses),
-            concepts=concepts,
-            hops=list(map(_shown, path.hops)),
-            vector=b64encode(path.vector).decode() if path.vector else None,
-            relevance=path.relevance,
+        concepts, relevance = path.concepts, path.relevance
+        clauses = []
+        for at, hop in enumerate(path.hops):
+            clauses.append(self.clause(concepts[at], hop[0], hop[1], concepts[at + 1]))
+        return _path(
+            {
+                "source": path.source,
+                "score": float(path.score),
+                "confidence": float(path.confidence),
+                "text": "; ".join(clauses),
+                # A copy, as the models' queue remembers its candidates.
+                "concepts": concepts.copy(),
+                "hops": list(map(_shown, path.hops)),
+                "vector": b64encode(path.vector).decode() if path.vector else None,
+                "relevance": None if relevance is None else float(relevance),
+            }
         )
 
     def _clause(self, here: str, relation: str, inverse: bool, there: str) -> str:

@@ -1,10 +1,10 @@
 """One stored graph, open for reading. A request holds one of these from start to end."""
 
 import threading
-from bisect import bisect_left, bisect_right
+from bisect import bisect_left
 from collections.abc import Collection, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import product
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple
@@ -31,12 +31,15 @@ from conceptpath.graph.tables import GraphTables
 from conceptpath.graph.terms import lemma
 from conceptpath.graph.trust import Trust
 from conceptpath.graph.walk_files import Walk
-from conceptpath.graph.walks import BATCH, NOTHING, WalkPlan, sample_walks
+from conceptpath.graph.walks import BATCH, NOTHING, WalkPlan, attempt_in_store, sample_walks
 
 if TYPE_CHECKING:
+    from conceptpath.graph.index_walks import IndexWalker
     from conceptpath.graph.paths import PathFinder
 
-CACHE = "index"
+CACHE, STEPS_CACHE = "index", "steps"
+# So many attempts at walks keep their random numbers within the processor's cache.
+ATTEMPTS_AT_ONCE = 1000
 Direction = Literal["both", "out", "in"]
 
 
@@ -78,7 +81,9 @@ class Graph:
         self.index = index
         self.lookup = Lookup(self.index)
         self.labels = [relations.written(name, inverse) for name in self.relations for inverse in (False, True)]
-        self._home, self._cataloguing = home, threading.Lock()
+        self._steps = list(product(self.relations, (False, True)))
+        self._home, self._cataloguing, self._walking = home, threading.Lock(), threading.Lock()
+        self._walker: IndexWalker | None = None
         self.open_catalogue: Catalogue | None = None
         """`catalogue`, once that needs no waiting."""
 
@@ -151,11 +156,14 @@ class Graph:
 
     def edges_between(self, source: Match, target: Match) -> Iterator[tuple[str, Edge]]:
         """Each edge between any forms of the two, after the form that it leaves. The closest forms come first."""
-        offsets, neighbours = self.index.offsets.data, self.index.neighbours.data
+        index, name = self.index, self.lookup.name
+        offsets, neighbours = index.offsets.data, index.neighbours.data
         for form, other in product(source.forms, target.forms):
-            first = bisect_left(neighbours, other, offsets[form], offsets[form + 1])
-            if first < (last := bisect_right(neighbours, other, first, offsets[form + 1])):
-                yield from ((edge.form, edge) for edge in self._edges_at(np.arange(first, last)))
+            place = bisect_left(neighbours, other, offsets[form], end := offsets[form + 1])
+            while place < end and neighbours[place] == other:
+                step, weight = self._steps[index.labels.item(place)], index.weights.item(place)
+                yield name(form), Edge(*step, name(other), weight, name(form))
+                place += 1
 
     def intermediates(self) -> list[str]:
         """The concepts that a path can pass through: those with an edge in and another out."""
@@ -173,15 +181,25 @@ class Graph:
         return [_gloss(name, found) for name in names]
 
     def walks(self, plan: WalkPlan, batch: int = BATCH, advance: Advance | None = None) -> Iterator[Walk]:
-        return self._spelt(sample_walks(self.reader, self.record.concepts, plan, batch, advance))
+        """By the store's own queries."""
+        attempt = partial(attempt_in_store, self.reader)
+        return self._spelt(sample_walks(attempt, self.record.concepts, plan, batch, advance))
+
+    def index_walks(self, plan: WalkPlan) -> Iterator[Walk]:
+        """The same walks from the index, for a process that has loaded Numba anyway."""
+        with self._walking:
+            if not self._walker:
+                from conceptpath.graph.index_walks import IndexWalker
+
+                self._walker = IndexWalker(self.index, self.record, self._home / STEPS_CACHE)
+        attempt = self._walker.attempt
+        return self._spelt(sample_walks(attempt, self.record.concepts, plan, ATTEMPTS_AT_ONCE, in_store=False))
 
     def held_out(self, split: Split) -> list[Walk]:
         """The assertions of a split that a walk could otherwise have used."""
         source, label, target = self.index.edges()
         walked = np.array([name not in relations.UNWALKED for name in self.relations])[label // 2]
-        symmetric = np.array([name in relations.SYMMETRIC for name in self.relations])[label // 2]
-        forwards = np.where(symmetric, source < target, label % 2 == 0)
-        edges = np.stack([source, label, target], axis=1)[walked & forwards]
+        edges = np.stack([source, label, target], axis=1)[walked & self.index.are_forwards(self.relations)]
         lemmas = self.index.lemmas
         return list(self._spelt(edges[split_of(lemmas[edges[:, 0]], lemmas[edges[:, 2]]) == split]))
 
@@ -194,25 +212,22 @@ class Graph:
 
     def _edges_at(self, places: Ints) -> list[Edge]:
         index, name = self.index, self.lookup.name
-        columns = (column[places].tolist() for column in (index.labels, index.neighbours, index.weights))
-        forms = (index.offsets.searchsorted(places, "right") - 1).tolist()
-        return [
-            Edge(self.relations[label // 2], bool(label % 2), name(other), weight, name(form))
-            for label, other, weight, form in zip(*columns, forms, strict=True)
-        ]
+        labels, others = index.labels[places].tolist(), map(name, index.neighbours[places].tolist())
+        forms = map(name, (index.offsets.searchsorted(places, "right") - 1).tolist())
+        rows = zip(map(self._steps.__getitem__, labels), others, index.weights[places].tolist(), forms, strict=True)
+        return [Edge(relation, inverse, other, weight, form) for (relation, inverse), other, weight, form in rows]
 
     def _spelt(self, walks: Ints) -> Iterator[Walk]:
         # Each concept's name is made once, however many walks pass through it.
         concepts, places = np.unique(np.maximum(walks[:, ::2], 0), return_inverse=True)
-        names = self.lookup.names.take(concepts).to_numpy(zero_copy_only=False)
+        names = np.array(self.lookup.names_of(concepts), object)
         labels = np.array(self.labels, object)
         for start in range(0, len(walks), BATCH):
             rows = walks[start : start + BATCH]
             cells = np.empty(rows.shape, object)
             cells[:, ::2], cells[:, 1::2] = names[places[start : start + BATCH]], labels[rows[:, 1::2]]
-            yield from (
-                walk[:size].tolist() for walk, size in zip(cells, (rows != NOTHING).sum(1).tolist(), strict=True)
-            )
+            sizes = (rows != NOTHING).sum(1).tolist()
+            yield from (walk[:size] for walk, size in zip(cells.tolist(), sizes, strict=True))
 
 
 def _gloss(name: str, found: dict[str, str]) -> str | None:

@@ -17,6 +17,7 @@ from conceptpath.base.hashing import Hashes, text_hashes
 from conceptpath.graph.assertions import Assertions, Floats, Ints, offsets_of
 from conceptpath.graph.families import find_families
 from conceptpath.graph.record import GraphRecord
+from conceptpath.graph.relations import SYMMETRIC
 from conceptpath.graph.store import Reader
 from conceptpath.graph.tables import strings
 
@@ -55,6 +56,12 @@ class Index:
     def edges(self) -> tuple[Ints, Ints, Ints]:
         """Source, label and target of every edge, from both its ends."""
         return (np.repeat(np.arange(len(self.lemmas), dtype=np.int32), self.degrees), self.labels, self.neighbours)
+
+    def are_forwards(self, relations: list[str]) -> NDArray[np.bool_]:
+        """Of those, the one of each two that runs from the assertion's head."""
+        source, label, target = self.edges()
+        symmetric = np.array([name in SYMMETRIC for name in relations])[label // 2]
+        return np.where(symmetric, source < target, label % 2 == 0)
 
 
 def build_index(concepts: pa.Table, relations: list[str], assertions: Assertions) -> Index:
@@ -129,6 +136,13 @@ def cache_arrays(entry: Path, arrays: dict[str, NDArray[Any]]) -> None:
             writer.write_batch(batch)
 
     save_cached(entry, write)
+
+
+def read_only(array: NDArray[Any]) -> NDArray[Any]:
+    # Numba would compile once for writable arrays and again for mapped ones.
+    view = array.view()
+    view.flags.writeable = False
+    return view
 
 
 def mapped(values: pa.Array) -> NDArray[Any]:

@@ -1,6 +1,8 @@
 """From a user's text to the graph's concepts."""
 
 from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterable
+from functools import lru_cache, partial
 from string import ascii_lowercase
 from typing import Literal, NamedTuple
 
@@ -9,18 +11,25 @@ import pyarrow as pa
 from rapidfuzz import process
 from rapidfuzz.distance import OSA, Prefix
 
-from conceptpath.base.hashing import text_hash
+from conceptpath.base.hashing import text_hash, text_hashes
+from conceptpath.graph.assertions import Ints
 from conceptpath.graph.index import Index
 from conceptpath.graph.inflection import bases, is_headword, respelt, unaccented
 from conceptpath.graph.terms import lemma, literal, normal, unaddressed
 from conceptpath.graph.vocabulary import is_listed
+
+# Names and matches, of texts up to that length.
+REMEMBERED, SHORT = 1 << 15, 60
 
 
 class Match(NamedTuple):
     concept: int
     kind: Literal["exact", "normalized", "lemma"]
     forms: list[int]
-    """The concept, then the other forms of the same word in the graph."""
+    """The concept, then the other forms of the same word in the graph. Matches are shared, so never change it."""
+
+
+_UNSEEN = Match(-1, "exact", [])
 
 
 class Lookup:
@@ -33,9 +42,15 @@ class Lookup:
         self._bases = index.base_hashes.data, index.base_ids.data
         self._aliases = index.alias_hashes.data, index.alias_ids.data
         self._next_form, self._offsets = index.next_form.data, index.offsets.data
+        # Neither refers back to this object, which can therefore go as soon as its graph is replaced.
+        self.name: Callable[[int], str] = lru_cache(REMEMBERED)(partial(_name, self._bytes, self._starts))
+        self._matches: dict[str, Match | None] = {}
 
-    def name(self, concept: int) -> str:
-        return str(self._bytes[self._starts[concept] : self._starts[concept + 1]], "utf-8")
+    def names_of(self, concepts: Ints) -> list[str]:
+        """For many at once, which would crowd out the names that are remembered."""
+        text, starts = self._bytes, self._index.name_offsets
+        spans = zip(starts[concepts].tolist(), starts[concepts + 1].tolist(), strict=True)
+        return [str(text[start:end], "utf-8") for start, end in spans]
 
     @property
     def names(self) -> pa.Array:
@@ -50,15 +65,18 @@ class Lookup:
         place = bisect_left(self._name_hashes, wanted)
         return self._name_ids[place] if place < self._count and self._name_hashes[place] == wanted else None
 
+    def exactly(self, names: Iterable[str]) -> Ints:
+        """The concept of each name, all of which the graph has."""
+        return self._index.name_ids[self._index.name_hashes.searchsorted(text_hashes(names))]
+
     def match(self, text: str) -> Match | None:
-        name = literal(unaddressed(text))
-        if (concept := self.exact(name)) is not None:
-            return Match(concept, "exact", self.forms(concept))
-        if (match := self._inflected(name)) or (normalized := normal(name)) == name:
-            return match or self._aliased(name)
-        if (concept := self.exact(normalized)) is not None:
-            return Match(concept, "normalized", self.forms(concept))
-        return self._inflected(normalized) or self._aliased(normalized)
+        if (match := self._matches.get(text, _UNSEEN)) is _UNSEEN:
+            match = self._match(text)
+            if len(self._matches) >= REMEMBERED:
+                self._matches.clear()
+            if len(text) <= SHORT:
+                self._matches[text] = match
+        return match
 
     def forms(self, concept: int) -> list[int]:
         others, form = [], concept
@@ -90,6 +108,16 @@ class Lookup:
         near.sort(key=lambda found: (found[1], -self.degree(self.exact(found[0]) or 0), found[0]))
         return [found[0] for found in near[:limit]]
 
+    def _match(self, text: str) -> Match | None:
+        name = literal(unaddressed(text))
+        if (concept := self.exact(name)) is not None:
+            return Match(concept, "exact", self.forms(concept))
+        if (match := self._inflected(name)) or (normalized := normal(name)) == name:
+            return match or self._aliased(name)
+        if (concept := self.exact(normalized)) is not None:
+            return Match(concept, "normalized", self.forms(concept))
+        return self._inflected(normalized) or self._aliased(normalized)
+
     def _inflected(self, name: str) -> Match | None:
         singular, verb = bases(name)
         found = _under(singular, *self._bases)
@@ -99,7 +127,7 @@ class Lookup:
 
     def _aliased(self, name: str) -> Match | None:
         """Through a FormOf row."""
-        found = _under(lemma(name), *self._aliases)
+        found = _under(lemma(name), *self._aliases) if self._aliases[0] else None
         return self._closest(name, [form for form in found if _may_mean(name, self.name(form))]) if found else None
 
     def _closest(self, name: str, found: list[int]) -> Match | None:
@@ -119,6 +147,10 @@ class Lookup:
         concepts = range(self._count)
         first = bisect_left(concepts, prefix, key=self.name)
         return first, bisect_left(concepts, prefix + "\U0010ffff", first, key=self.name)
+
+
+def _name(text: memoryview, starts: memoryview, concept: int) -> str:
+    return str(text[starts[concept] : starts[concept + 1]], "utf-8")
 
 
 def _may_mean(name: str, concept: str) -> bool:

@@ -17,7 +17,7 @@ from conceptpath.graph.assertions import Floats, Ints
 from conceptpath.graph.candidates import Candidate, Found
 from conceptpath.graph.compiling import compiled
 from conceptpath.graph.holdout import Split, split_of, swap_tails
-from conceptpath.graph.index import Index
+from conceptpath.graph.index import Index, read_only
 from conceptpath.graph.lookup import Lookup
 from conceptpath.graph.record import GraphRecord
 from conceptpath.graph.relations import SYMMETRIC, denies
@@ -28,6 +28,7 @@ from conceptpath.graph.trust import Trust
 VAGUE = ("RelatedTo", "HasContext", "DerivedFrom", "EtymologicallyRelatedTo", "EtymologicallyDerivedFrom", "MannerOf")
 VAGUE_TRUST = 0.5
 EDGE_BUDGET = 20_000_000
+_UNTRUSTED = (False,) * kernel.MAX_HOPS
 
 # Change this with the score or the features, so that stored calibrations are fitted again.
 CALIBRATION = 2
@@ -38,6 +39,8 @@ PRIOR = (5.6, 0.67, -0.1, -0.22)
 
 def separate(heads: list[int], tails: list[int]) -> tuple[list[int], list[int]]:
     """Forms that both ends share stay only with the end that asked for them."""
+    if set(heads).isdisjoint(tails):
+        return heads, tails
     return [heads[0], *(c for c in heads[1:] if c not in tails)], [tails[0], *(c for c in tails[1:] if c not in heads)]
 
 
@@ -48,9 +51,10 @@ class PathFinder:
             lru_cache(1 << 16)(lambda concept: soundness.breadth(lookup.degree(concept))),
         )
         self._index, self._lookup, self._record = index, lookup, record
-        self._edges = _read_only(index.offsets), _read_only(index.neighbours), _read_only(index.labels)
-        self._weights = _read_only(index.weights)
-        self._labels = [(name, inverse) for name in record.relations for inverse in (False, True)]
+        self._edges = read_only(index.offsets), read_only(index.neighbours), read_only(index.labels)
+        self._weights = read_only(index.weights)
+        self._labels = labels = [(name, inverse) for name in record.relations for inverse in (False, True)]
+        self._hop = lru_cache(1 << 14)(lambda label, *edge: soundness.recorded_hop(*labels[label], *edge))
         self._rules = lru_cache(64)(self._build_rules)
         self.coefficients = self._calibration(cache / f"{record.digest}-{len(record.one_hop)}-{CALIBRATION}.json")
         self.opposites = self._rules(None)[:, kernel.OPPOSITE].astype(np.int16)
@@ -86,17 +90,13 @@ class PathFinder:
         return _shared_neighbours(*self._edges[:2], head, tail)
 
     def _candidate(self, row: list[float], numbers: list[int], evidence: float) -> Candidate:
-        concepts, trust = numbers[CONCEPTS : CONCEPTS + numbers[HOPS] + 1], self._trust
-        hops = [
-            soundness.recorded_hop(
-                *self._labels[label],
-                row[WEIGHTS + at],
-                trust.any and trust.covers(concepts[at], label, concepts[at + 1]),
-            )
-            for at, label in enumerate(numbers[LABELS : LABELS + numbers[HOPS]])
-        ]
-        confidence = hops[0].probability
-        if len(hops) > 1:
+        length = numbers[HOPS]
+        concepts, labels = numbers[CONCEPTS : CONCEPTS + length + 1], numbers[LABELS : LABELS + length]
+        trusted = map(self._trust.covers, concepts, labels, concepts[1:]) if self._trust.any else _UNTRUSTED
+        hops = list(map(self._hop, labels, row[WEIGHTS:], trusted))
+        if length == 1:
+            confidence = hops[0].probability
+        else:
             confidence = soundness.chain_confidence(hops, sum(map(self._breadth, concepts[1:-1])), evidence)
         return Candidate("static", row[SCORE], list(map(self._lookup.name, concepts)), hops, confidence)
 
@@ -174,10 +174,3 @@ def _shared_neighbours(offsets: Ints, neighbours: Ints, one: int, other: int) ->
             count, last = count + 1, lower
         here, there = here + (neighbours[here] == lower), there + (neighbours[there] == lower)
     return count
-
-
-def _read_only(array: np.ndarray) -> np.ndarray:
-    # Numba would compile once for writable arrays and again for mapped ones.
-    view = array.view()
-    view.flags.writeable = False
-    return view

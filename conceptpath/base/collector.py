@@ -1,0 +1,20 @@
+"""Keeping Python's cycle collector out of work that makes no cycles."""
+
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+
+@contextmanager
+def uncollected() -> Iterator[None]:
+    """For making very many objects that all stay. The collector would go over them again and again, and free none.
+
+    It is off for the whole process meanwhile, so nothing in the block may wait.
+    """
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
