@@ -1,11 +1,13 @@
 """The baselines of the commands: `python -m benchmarks.scripts JOB ARGUMENTS` does one job from a cold start."""
 
 import json
-import sqlite3
+import pickle
 import sys
-from contextlib import closing
+from pathlib import Path
 
 from benchmarks import peers
+from conceptpath.models.recipe import DEFAULT_ENCODER
+from conceptpath.tasks.defaults import QA_ENCODER
 
 
 def rows(file):
@@ -18,8 +20,10 @@ def records(file):
         yield from map(json.loads, lines)
 
 
-def static(edges, head, tail, limit):
-    print(peers.NetworkXGraph(rows(edges)).paths(head, tail, int(limit)))
+def static(arrays, head, tail, limit):
+    from benchmarks.top_paths import SciPySearch
+
+    print(SciPySearch(**pickle.loads(Path(arrays).read_bytes())).paths(head, tail, int(limit)))
 
 
 def generated(head, tail):
@@ -32,22 +36,19 @@ def walks(edges, count):
 
 
 def classify(file):
-    models = peers.Transformers()
+    pairs, checkpoint = [], DEFAULT_ENCODER
     for record in records(file):
         if "story" in record:
-            pairs = peers.story_pairs(record["story"])
+            pairs += peers.story_pairs(record["story"])
         elif "dialogue" in record:
-            pairs = peers.dialogue_pairs(record["dialogue"].splitlines(), record["hypothesis"])
+            pairs += peers.dialogue_pairs(record["dialogue"].splitlines(), record["hypothesis"])
         else:
-            pairs = peers.choice_pairs(record["question"], record["choices"])
-        print([models.classify(*pair) for pair in pairs])
+            pairs, checkpoint = pairs + peers.choice_pairs(record["question"], record["choices"]), QA_ENCODER
+    print(peers.Transformers().classify_all(pairs, checkpoint))
 
 
 def glosses(file):
-    first = ((entry["word"].lower(), entry["senses"][0]["glosses"][0]) for entry in records(file))
-    with closing(sqlite3.connect(f"{file}.sqlite")) as database, database:
-        database.executescript("DROP TABLE IF EXISTS glosses; CREATE TABLE glosses (term PRIMARY KEY, text)")
-        database.executemany("INSERT OR IGNORE INTO glosses VALUES (?, ?)", first)
+    peers.store_glosses(file, f"{file}.sqlite")
 
 
 if __name__ == "__main__":

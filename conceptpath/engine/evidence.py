@@ -1,9 +1,12 @@
 """For each choice of a question, its two glosses and its triple."""
 
 from conceptpath.client import tasks
+from conceptpath.client.assembly import assembler
 from conceptpath.graph import relations
 from conceptpath.graph.evidence import Link, Triple, link_choices
 from conceptpath.graph.graph import Graph
+
+_choice, _evidence = assembler(tasks.ChoiceEvidence), assembler(tasks.Evidence)
 
 
 def gather_evidence(graph: Graph, query: tasks.EvidenceQuery) -> tasks.EvidenceBatch:
@@ -13,16 +16,18 @@ def gather_evidence(graph: Graph, query: tasks.EvidenceQuery) -> tasks.EvidenceB
 
     def shown(link: Link) -> tasks.ChoiceEvidence:
         question, answer, triple = link
-        return tasks.ChoiceEvidence(
-            question_concept=question.name if question else None,
-            question_gloss=glosses[question.name] if question else None,
-            answer_concept=answer.name if answer else None,
-            answer_gloss=glosses[answer.name] if answer else None,
-            triple=_in_words(triple) if triple else None,
+        return _choice(
+            {
+                "question_concept": question.name if question else None,
+                "question_gloss": glosses[question.name] if question else None,
+                "answer_concept": answer.name if answer else None,
+                "answer_gloss": glosses[answer.name] if answer else None,
+                "triple": _in_words(triple) if triple else None,
+            }
         )
 
     results = [
-        tasks.Evidence(concepts=concepts, choices=list(map(shown, links)), graph=graph.fingerprint)
+        _evidence({"concepts": concepts, "choices": list(map(shown, links)), "graph": graph.fingerprint})
         for concepts, links in linked
     ]
     return tasks.EvidenceBatch(results=results)

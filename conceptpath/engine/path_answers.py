@@ -8,6 +8,7 @@ from typing import NamedTuple
 from conceptpath.base.collector import uncollected
 from conceptpath.base.errors import ConceptPathError, GeneratorUnavailable, InvalidRequest
 from conceptpath.client import models
+from conceptpath.client.assembly import assembler
 from conceptpath.client.requests import PathOptions
 from conceptpath.engine import proposing, ranking
 from conceptpath.engine.contexts import read_context
@@ -19,6 +20,8 @@ from conceptpath.engine.wording import Wording
 from conceptpath.graph import relations
 from conceptpath.graph.candidates import Found
 from conceptpath.graph.graph import Graph
+
+_paths = assembler(models.Paths)
 
 
 class _Begun(NamedTuple):
@@ -103,17 +106,19 @@ class PathAnswers:
             for term in (pair.head, pair.tail):
                 if term.match == "none":
                     return unknown(self._graph, term)
-        return models.Paths(
-            head=pair.head,
-            tail=pair.tail,
-            paths=list(map(self._wording.path, found.paths)),
-            connected=any(path.confidence >= CONVINCING for path in found.paths),
-            relatedness=found.relatedness,
-            truncated=found.truncated,
-            exact=found.exact,
-            graph=self._graph.fingerprint,
-            generator=loaded.generator.fingerprint if loaded else None,
-            judge=loaded.judge_fingerprint if loaded and pair.inquiry.is_judged else None,
+        return _paths(
+            {
+                "head": pair.head,
+                "tail": pair.tail,
+                "paths": list(map(self._wording.path, found.paths)),
+                "connected": any(path.confidence >= CONVINCING for path in found.paths),
+                "relatedness": float(found.relatedness),
+                "truncated": bool(found.truncated),
+                "exact": bool(found.exact),
+                "graph": self._graph.fingerprint,
+                "generator": loaded.generator.fingerprint if loaded else None,
+                "judge": loaded.judge_fingerprint if loaded and pair.inquiry.is_judged else None,
+            }
         )
 
     def _from_models(self, inquiry: Inquiry) -> tuple[Found, Loaded] | None:

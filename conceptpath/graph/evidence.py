@@ -5,7 +5,7 @@ from itertools import product
 from typing import NamedTuple
 
 from conceptpath.graph import relations
-from conceptpath.graph.graph import Graph
+from conceptpath.graph.graph import Edge, Graph
 from conceptpath.graph.grounding import ESTABLISHED, Phrase, phrases
 from conceptpath.graph.lookup import Lookup, Match
 from conceptpath.graph.tagging import Part, tag
@@ -35,21 +35,31 @@ class Link(NamedTuple):
 
 def link_choices(graph: Graph, stem: str, given: str | None, choices: Sequence[str]) -> tuple[list[str], list[Link]]:
     """The question's concepts, and a link for each choice. No choice's link depends on another choice."""
-    lookup = graph.lookup
+    topics, starts = question_topics(graph.lookup, stem, given)
+    links = [_link(graph, topics, starts, choice_topics(graph.lookup, choice)) for choice in choices]
+    return [topic.name for topic in topics], links
+
+
+def question_topics(lookup: Lookup, stem: str, given: str | None) -> tuple[list[Topic], list[Topic]]:
+    """All of them, and those that a triple may start from: only the given concept, if there is one."""
     first = _whole(lookup, given or "")
     taken = first[0].match.forms if first and first[0].match else []
     topics = [*first, *(t for t in _mentioned(lookup, stem) if t.match and t.match.concept not in taken)]
-    topics = topics[:MOST_CONCEPTS]
-    links = []
-    for choice in choices:
-        answers = _whole(lookup, choice)
-        if answers and not answers[0].match:
-            answers = _mentioned(lookup, choice)[:MOST_CONCEPTS] or answers
-        joined = (
-            Link(*pair, triple) for pair in product(first or topics, answers) if (triple := _triple(graph, *pair))
-        )
-        links.append(next(joined, Link(next(iter(topics), None), next(iter(answers), None), None)))
-    return [topic.name for topic in topics], links
+    return topics[:MOST_CONCEPTS], first or topics[:MOST_CONCEPTS]
+
+
+def choice_topics(lookup: Lookup, choice: str) -> list[Topic]:
+    answers = _whole(lookup, choice)
+    if answers and not answers[0].match:
+        return _mentioned(lookup, choice)[:MOST_CONCEPTS] or answers
+    return answers
+
+
+def _link(graph: Graph, topics: list[Topic], starts: list[Topic], answers: list[Topic]) -> Link:
+    for question, answer in product(starts, answers):
+        if question.match and answer.match and (edges := graph.edges_between(question.match, answer.match)):
+            return Link(question, answer, _triple(edges))
+    return Link(topics[0] if topics else None, answers[0] if answers else None, None)
 
 
 def _whole(lookup: Lookup, text: str) -> list[Topic]:
@@ -73,15 +83,9 @@ def _mentioned(lookup: Lookup, text: str) -> list[Topic]:
     return [Topic(lookup.name(match.concept), match) for match in first.values()]
 
 
-def _triple(graph: Graph, question: Topic, answer: Topic) -> Triple | None:
-    if not question.match or not answer.match:
-        return None
-    ranked = (
-        (edge.inverse, relations.is_negative(edge.relation), -edge.weight, edge.relation, place, form, edge.concept)
-        for place, (form, edge) in enumerate(graph.edges_between(question.match, answer.match))
+def _triple(edges: list[Edge]) -> Triple:
+    edge = min(
+        edges, key=lambda edge: (edge.inverse, relations.is_negative(edge.relation), -edge.weight, edge.relation)
     )
-    if not (best := min(ranked, default=None)):
-        return None
-    inverse, _, lightness, relation, _, here, there = best
-    head, tail = (there, here) if inverse else (here, there)
-    return Triple(head, relation, tail, -lightness)
+    head, tail = (edge.concept, edge.form) if edge.inverse else (edge.form, edge.concept)
+    return Triple(head, edge.relation, tail, edge.weight)

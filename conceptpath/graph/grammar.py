@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from enum import Enum, auto
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from conceptpath.graph import lexicon
@@ -297,8 +297,10 @@ def _around_verb(words: Words) -> tuple[Words, str, list[str]]:
 
 def _phrase_end(words: Words, start: int) -> int:
     prepositions, conjunctions = listed("prepositions"), listed("conjunctions")
-    ends = (at for at in range(start, len(words)) if words[at] in prepositions or words[at] in conjunctions)
-    return next((at for at in ends if not _is_compound(words[at:])), len(words))
+    for at in range(start, len(words)):
+        if (words[at] in prepositions or words[at] in conjunctions) and not _is_compound(words[at:]):
+            return at
+    return len(words)
 
 
 def _objects(words: Words, previous: str = "") -> list[str]:
@@ -388,6 +390,7 @@ def _article(phrase: Words, previous: str, following: str) -> str:
     return "an" if _VOWEL_SOUND.match(first) else "a"
 
 
+@lru_cache(lexicon.REMEMBERED)
 def _is_countable(noun: str) -> bool:
     if noun in listed("count") or noun in listed("mass_alone"):
         return True

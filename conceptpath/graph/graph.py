@@ -144,26 +144,28 @@ class Graph:
     def hop(self, here: str, relation: str, inverse: bool, there: str) -> Hop:
         """With a weight if it is on record between any forms of the two concepts."""
         source, target = self.lookup.match(here), self.lookup.match(there)
-        for form, edge in self.edges_between(source, target) if source and target else ():
+        for edge in self.edges_between(source, target) if source and target else ():
             if edge[:2] == (relation, inverse):
                 label = self.labels.index(relations.written(relation, inverse))
-                start, end = (self.lookup.exact(name) or 0 for name in (form, edge.concept))
+                start, end = (self.lookup.exact(name) or 0 for name in (edge.form, edge.concept))
                 return recorded_hop(relation, inverse, edge.weight, self.trust.covers(start, label, end))
         return Hop(relation, inverse, None)
 
     def weight(self, here: str, relation: str, inverse: bool, there: str) -> float | None:
         return self.hop(here, relation, inverse, there).weight
 
-    def edges_between(self, source: Match, target: Match) -> Iterator[tuple[str, Edge]]:
-        """Each edge between any forms of the two, after the form that it leaves. The closest forms come first."""
+    def edges_between(self, source: Match, target: Match) -> list[Edge]:
+        """Each edge between any forms of the two. The closest forms come first."""
         index, name = self.index, self.lookup.name
         offsets, neighbours = index.offsets.data, index.neighbours.data
+        edges = []
         for form, other in product(source.forms, target.forms):
             place = bisect_left(neighbours, other, offsets[form], end := offsets[form + 1])
             while place < end and neighbours[place] == other:
                 step, weight = self._steps[index.labels.item(place)], index.weights.item(place)
-                yield name(form), Edge(*step, name(other), weight, name(form))
+                edges.append(Edge(*step, name(other), weight, name(form)))
                 place += 1
+        return edges
 
     def intermediates(self) -> list[str]:
         """The concepts that a path can pass through: those with an edge in and another out."""

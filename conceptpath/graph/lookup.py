@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable
-from functools import lru_cache, partial
+from functools import partial
 from string import ascii_lowercase
 from typing import Literal, NamedTuple
 
@@ -12,6 +12,7 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA, Prefix
 
 from conceptpath.base.hashing import text_hash, text_hashes
+from conceptpath.base.memo import Memo
 from conceptpath.graph.assertions import Ints
 from conceptpath.graph.index import Index
 from conceptpath.graph.inflection import bases, is_headword, respelt, unaccented
@@ -43,7 +44,7 @@ class Lookup:
         self._aliases = index.alias_hashes.data, index.alias_ids.data
         self._next_form, self._offsets = index.next_form.data, index.offsets.data
         # Neither refers back to this object, which can therefore go as soon as its graph is replaced.
-        self.name: Callable[[int], str] = lru_cache(REMEMBERED)(partial(_name, self._bytes, self._starts))
+        self.name: Callable[[int], str] = Memo(partial(_name, self._bytes, self._starts), REMEMBERED).__getitem__
         self._matches: dict[str, Match | None] = {}
 
     def names_of(self, concepts: Ints) -> list[str]:

@@ -11,10 +11,11 @@ from numpy.typing import NDArray
 
 from conceptpath.base.caches import cached, save_cached
 from conceptpath.base.logistic import chance, fit_logistic
+from conceptpath.base.memo import Memo
 from conceptpath.graph import search as kernel
 from conceptpath.graph import soundness
 from conceptpath.graph.assertions import Floats, Ints
-from conceptpath.graph.candidates import Candidate, Found
+from conceptpath.graph.candidates import Candidate, Found, Hop
 from conceptpath.graph.compiling import compiled
 from conceptpath.graph.holdout import Split, split_of, swap_tails
 from conceptpath.graph.index import Index, read_only
@@ -28,7 +29,6 @@ from conceptpath.graph.trust import Trust
 VAGUE = ("RelatedTo", "HasContext", "DerivedFrom", "EtymologicallyRelatedTo", "EtymologicallyDerivedFrom", "MannerOf")
 VAGUE_TRUST = 0.5
 EDGE_BUDGET = 20_000_000
-_UNTRUSTED = (False,) * kernel.MAX_HOPS
 
 # Change this with the score or the features, so that stored calibrations are fitted again.
 CALIBRATION = 2
@@ -46,15 +46,14 @@ def separate(heads: list[int], tails: list[int]) -> tuple[list[int], list[int]]:
 
 class PathFinder:
     def __init__(self, index: Index, lookup: Lookup, record: GraphRecord, cache: Path, trust: Trust) -> None:
-        self._trust, self._breadth = (
-            trust,
-            lru_cache(1 << 16)(lambda concept: soundness.breadth(lookup.degree(concept))),
-        )
+        self._trust, self._breadth = trust, Memo[int, float](lambda c: soundness.breadth(lookup.degree(c)), 1 << 16)
         self._index, self._lookup, self._record = index, lookup, record
         self._edges = read_only(index.offsets), read_only(index.neighbours), read_only(index.labels)
         self._weights = read_only(index.weights)
         self._labels = labels = [(name, inverse) for name in record.relations for inverse in (False, True)]
-        self._hop = lru_cache(1 << 14)(lambda label, *edge: soundness.recorded_hop(*labels[label], *edge))
+        self._hop: Memo[tuple[int, float, bool], Hop] = Memo(
+            lambda edge: soundness.recorded_hop(*labels[edge[0]], *edge[1:]), 1 << 14
+        )
         self._rules = lru_cache(64)(self._build_rules)
         self.coefficients = self._calibration(cache / f"{record.digest}-{len(record.one_hop)}-{CALIBRATION}.json")
         self.opposites = self._rules(None)[:, kernel.OPPOSITE].astype(np.int16)
@@ -74,12 +73,14 @@ class PathFinder:
         if heads[0] == tails[0]:
             return Found([], truncated=False, exact=True)
         rows, exact = self._search(heads, tails, self._rules(allowed, direction), max_hops, limit + 1, budget)
+        if not len(rows):
+            return Found([], truncated=False, exact=exact)
         ends = self._degree(heads), self._degree(tails)
         shared = _shared_neighbours(*self._edges[:2], heads[0], tails[0])
         evidence = soundness.pair_evidence(soundness.pair_features(shared, *ends))
         found = zip(rows[:limit].tolist(), rows.astype(np.int64).tolist(), strict=False)
-        paths = [self._candidate(row, numbers, evidence) for row, numbers in found if numbers[HOPS]]
-        return Found(paths, bool(rows[limit, HOPS]), exact, self._relatedness(paths[0], ends) if paths else 0.0)
+        paths = [self._candidate(row, numbers, evidence) for row, numbers in found]
+        return Found(paths, len(rows) > limit, exact, self._relatedness(paths[0], ends))
 
     def chainable(self, allowed: frozenset[str] | None, direction: str) -> NDArray[np.bool_]:
         """Which labels may be a hop of a chain, and deny nothing."""
@@ -90,15 +91,16 @@ class PathFinder:
         return _shared_neighbours(*self._edges[:2], head, tail)
 
     def _candidate(self, row: list[float], numbers: list[int], evidence: float) -> Candidate:
-        length = numbers[HOPS]
-        concepts, labels = numbers[CONCEPTS : CONCEPTS + length + 1], numbers[LABELS : LABELS + length]
-        trusted = map(self._trust.covers, concepts, labels, concepts[1:]) if self._trust.any else _UNTRUSTED
-        hops = list(map(self._hop, labels, row[WEIGHTS:], trusted))
-        if length == 1:
-            confidence = hops[0].probability
-        else:
-            confidence = soundness.chain_confidence(hops, sum(map(self._breadth, concepts[1:-1])), evidence)
-        return Candidate("static", row[SCORE], list(map(self._lookup.name, concepts)), hops, confidence)
+        name, trust, here = self._lookup.name, self._trust, numbers[CONCEPTS]
+        concepts, hops, middles = [name(here)], [], 0.0
+        for at in range(numbers[HOPS]):
+            if at:
+                middles += self._breadth[here]
+            label, there = numbers[LABELS + at], numbers[CONCEPTS + at + 1]
+            hops.append(self._hop[label, row[WEIGHTS + at], trust.any and trust.covers(here, label, there)])
+            concepts.append(name(here := there))
+        confidence = soundness.chain_confidence(hops, middles, evidence) if at else hops[0].probability
+        return Candidate("static", row[SCORE], concepts, hops, confidence)
 
     def _relatedness(self, best: Candidate, ends: tuple[int, int]) -> float:
         """Whether the pair belongs together, whatever the path says of how."""
@@ -120,8 +122,8 @@ class PathFinder:
 
         def features(head: int, tail: int) -> list[float] | None:
             ends = self._lookup.forms(head), self._lookup.forms(tail)
-            [row], _ = self._search(*ends, chains_only, 3, 1, EDGE_BUDGET)
-            return _features(row[SCORE], *map(self._degree, ends)) if row[HOPS] else None
+            rows, _ = self._search(*ends, chains_only, 3, 1, EDGE_BUDGET)
+            return _features(rows[0, SCORE], *map(self._degree, ends)) if len(rows) else None
 
         swapped = zip(heads, swap_tails(labels, tails), strict=True)
         true = [features(*pair) for pair in zip(heads, tails, strict=True)]

@@ -82,7 +82,7 @@ def search(
     limit: int,
     budget: int,
 ) -> tuple[Floats, bool]:
-    """The best `limit` paths from any of `heads` to any of `tails`, and whether the search was complete.
+    """Up to `limit` best paths from any of `heads` to any of `tails`, and whether the search was complete.
 
     The first head and tail are the forms asked for. `budget` bounds the edges that are looked at.
     """
@@ -109,8 +109,16 @@ def search(
         for source in sources:
             budget, complete = _explore(graph, ends, trail, source, hops, best, row, budget)
             if not complete:
-                return best, False
-    return best, True
+                return best[: _count(best)], False
+    return best[: _count(best)], True
+
+
+@phase
+def _count(best: Floats) -> int:
+    count = 0
+    while count < len(best) and best[count, HOPS]:
+        count += 1
+    return count
 
 
 @phase

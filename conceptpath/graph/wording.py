@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from functools import lru_cache, partial
 from typing import NamedTuple
 
+from conceptpath.base.memo import Memo
 from conceptpath.graph import grammar, lexicon, relations, terms
 from conceptpath.graph.grammar import Kind, Lean, Nominal, Words
 
@@ -26,22 +27,22 @@ class Frame(NamedTuple):
 def clause(head: str, relation: str, tail: str, wordings: Mapping[str, str] | None = None) -> str:
     """One assertion in lower case, with no full stop. `wordings` gives relations a phrase: `is a treatment for`."""
     frame = _frame(relation, wordings.get(relation) if wordings else None)
-    subject = _subject(head, frame.subject)
+    subject = _SUBJECTS[head, frame.subject]
     phrase = _for_plural(frame.phrase) if subject.plural else frame.phrase
-    return f"{subject.text} {phrase} {_complement(tail, frame.complement)}".strip()
+    return f"{subject.text} {phrase} {_COMPLEMENTS[tail, frame.complement]}".strip()
 
 
-@lru_cache(lexicon.REMEMBERED)
-def _subject(concept: str, form: Subject) -> Nominal:
-    words = terms.literal(concept).split()
-    return form(words) if words else Nominal("")
+def _subject(wanted: tuple[str, Subject]) -> Nominal:
+    words = terms.literal(wanted[0]).split()
+    return wanted[1](words) if words else Nominal("")
 
 
-@lru_cache(lexicon.REMEMBERED)
-def _complement(concept: str, form: Complement) -> str:
-    words = terms.literal(concept).split()
-    return form(words) if words else ""
+def _complement(wanted: tuple[str, Complement]) -> str:
+    words = terms.literal(wanted[0]).split()
+    return wanted[1](words) if words else ""
 
+
+_SUBJECTS, _COMPLEMENTS = Memo(_subject, lexicon.REMEMBERED), Memo(_complement, lexicon.REMEMBERED)
 
 _thing: Subject = partial(grammar.nominal, lean=Lean.THING)
 _topic: Subject = partial(grammar.nominal, lean=Lean.TOPIC)
