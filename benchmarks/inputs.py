@@ -37,7 +37,7 @@ class Inputs:
         return self._plain(names, count)
 
     def _plain(self, pairs, count):
-        """Not two forms of one word, nor a pair whose chains would generalise about a group: no peer has those rules."""
+        """Not two forms of one word, nor a pair whose chains would generalise about a group: peers lack those rules."""
         kept = (pair for pair in pairs if not links_a_group(*pair) and len(set(map(self.word_of, pair))) == 2)
         return list(map(tuple, islice(kept, count)))
 

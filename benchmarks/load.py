@@ -1,29 +1,40 @@
-"""The service under 64 connections: single static requests against an empty FastAPI route, then a mixed load.
+"""The service under load: its rate, how fairly it is shared, and whether it lasts.
 
-It stays on loopback, and stops by itself.
+`--seconds`: single static requests on 64 connections, against an empty FastAPI route.
+`--beside`: for so many seconds each, small requests beside each route's largest, which is running and then abandoned.
+`--minutes`: a mixed load on 64 connections, with bad requests, hang-ups, and a new graph every `--reload` seconds.
+
+0 skips a part, and `--static 1` loads no models. It stays on loopback, stops by itself, and fails on any 5xx.
 """
 
 import asyncio
-import random
 import re
+import shutil
 import subprocess
 import sys
+import threading
 import time
-from collections import Counter
-from contextlib import contextmanager
-from itertools import count, cycle
-from urllib.parse import quote, urlencode
+from collections import Counter, defaultdict
+from contextlib import contextmanager, suppress
+from itertools import cycle
+from statistics import linear_regression, median
 
 import httpx2
-import orjson
 import psutil
 import uvloop
 
-from benchmarks.harness import arguments, loaded_place, question_pairs, show, tree_memory
+from benchmarks import traffic
+from benchmarks.harness import arguments, empty_place, loaded_place, show, tree_memory
+from benchmarks.inputs import Inputs
+from benchmarks.traffic import connected
 from tests.neo4j_server import free_port
 from tests.places import eventually
 
-CONNECTIONS = 64
+CONNECTIONS, ABANDONED = 64, 5
+# One of each of the service's ways to answer: on its loop, on threads, from the store, and from each queue of models.
+PROBES = ("/paths, static", "/ground", "/concepts/{text}", "/walks", "/check", "/entailment")
+# The share of a core below which the service is idle, and the longest that it is waited for.
+IDLE, PATIENCE = 0.15, 180
 EMPTY = """
 import sys, fastapi, uvicorn
 app = fastapi.FastAPI()
@@ -34,31 +45,54 @@ uvicorn.run(app, host="127.0.0.1", port=int(sys.argv[1]), log_level="warning", a
 """
 
 
-def request(route, body=None):
-    content = b"" if body is None else orjson.dumps(body)
-    head = f"{'POST' if content else 'GET'} {route} HTTP/1.1\r\nHost: localhost\r\n"
-    head += f"Content-Type: application/json\r\nContent-Length: {len(content)}\r\n" if content else ""
-    return f"{head}\r\n".encode() + content
+class Service:
+    def __init__(self, port, pid):
+        self.port, self.process, self.statuses = port, psutil.Process(pid), Counter()
 
+    async def ask(self, request):
+        """Its seconds, on a connection of its own."""
+        async with connected(self.port) as ask:
+            began, status = time.perf_counter(), await ask(request)
+            self.statuses[status] += 1
+            return time.perf_counter() - began
 
-def drive(port, requests, seconds):
-    """The count of each status. Plain sockets, because an HTTP client would be slower than the empty route."""
-    statuses, end = Counter(), time.monotonic() + seconds
+    async def abandon(self, request, seconds):
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self.ask(request), seconds)
+            return
+        self.statuses["hung up"] += 1
 
-    async def connection():
-        reader, writer = await asyncio.open_connection("127.0.0.1", port)
-        while time.monotonic() < end:
-            writer.write(next(requests))
-            head = await reader.readuntil(b"\r\n\r\n")
-            await reader.readexactly(int(re.search(rb"content-length: (\d+)", head)[1]))
-            statuses[int(head[9:12])] += 1
-        writer.close()
+    async def drive(self, requests, end):
+        async def connection():
+            async with connected(self.port) as ask:
+                while time.monotonic() < end:
+                    # Awaited first, as other connections count meanwhile.
+                    status = await ask(next(requests))
+                    self.statuses[status] += 1
 
-    async def every():
         await asyncio.gather(*(connection() for _ in range(CONNECTIONS)))
 
-    uvloop.run(every())
-    return statuses
+    async def settle(self):
+        """Gives the seconds until it was idle."""
+
+        def spent():
+            return sum(sum(each.cpu_times()[:2]) for each in (self.process, *self.process.children(True)))
+
+        began = time.monotonic()
+        while (waited := time.monotonic() - began) < PATIENCE:
+            before = spent()
+            await asyncio.sleep(0.3)
+            if spent() - before < 0.3 * IDLE:
+                break
+        return waited
+
+
+@contextmanager
+def serving(place, *options):
+    with place.serve(*options) as url:
+        # Its log is passed on, or a full pipe would stop it.
+        threading.Thread(target=sys.stderr.writelines, args=(place.service.stdout,), daemon=True).start()
+        yield Service(httpx2.URL(url).port, place.service.pid)
 
 
 @contextmanager
@@ -66,57 +100,148 @@ def empty_app():
     with subprocess.Popen([sys.executable, "-c", EMPTY, str(port := free_port())]) as process:
         try:
             eventually(psutil.Process(process.pid).net_connections)
-            yield port
+            yield Service(port, process.pid)
         finally:
             process.terminate()
 
 
-def mixed(pairs):
-    """Every route that needs no trained model, and some bad requests. Heads and tails are paired afresh each time."""
-    chance = random.Random(0)
-    for number in count():
-        head, tail = chance.choice(pairs)[0], chance.choice(pairs)[1]
-        weighted = [
-            (600, f"/paths?{urlencode({'head': head, 'tail': tail, 'source': 'static'})}"),
-            (10, f"/paths?{urlencode({'head': head, 'tail': tail, 'source': 'static', 'max_hops': 4})}"),
-            (10, f"/paths?{urlencode({'head': head, 'tail': tail, 'source': 'both', 'limit': 1, 'vectors': True})}"),
-            (20, f"/paths?{urlencode({'head': f'{head}{number}', 'tail': tail, 'source': 'static'})}"),
-            (20, "/paths?head=rain&limit=0"),
-            (
-                10,
-                "/paths/batch",
-                {"pairs": [{"head": head, "tail": pair[1]} for pair in pairs[:20]], "source": "static"},
-            ),
-            (80, f"/concepts/{quote(head, safe='')}"),
-            (100, f"/concepts?prefix={quote(tail[:3])}"),
-            (80, "/ground", {"text": f"The {head} was near the {tail}."}),
-            (40, "/evidence", {"questions": [{"question": f"Where is the {head}?", "choices": [tail, "home"]}]}),
-            (5, "/walks", {"count": 10, "seed": number}),
-            (0.3, "/entailment", {"dialogue": f"A: I saw the {head}.", "hypothesis": f"SpeakerA likes {tail}."}),
-            (0.3, "/plausibility", {"story": [f"Ann lost the {head}.", f"She went to the {tail}."]}),
-            (5, "/metrics"),
-        ]
-        yield request(*chance.choices(weighted, [weight for weight, *_ in weighted])[0][1:])
+def rates(place, inputs, seconds):
+    def rate(service, requests):
+        uvloop.run(service.drive(cycle(requests), time.monotonic() + seconds))
+        return service.statuses[200] / seconds
+
+    with empty_app() as service:
+        empty = rate(service, [traffic.get("/")])
+    with serving(place, "--static") as service:
+        pairs = inputs.question_pairs(3000)
+        ours = rate(service, [traffic.get("/paths", head=head, tail=tail, source="static") for head, tail in pairs])
+    show("an empty FastAPI route", f"{empty:,.0f} requests/s")
+    show("/paths, static top 10", f"{ours:,.0f} requests/s ({ours / empty:.2f} of that)")
+
+
+async def fairness(service, small, largest, seconds):
+    async def probe():
+        """By small request, its times. Each goes on by itself, so that a slow one hides no other."""
+
+        async def again(name, make):
+            while not times[name] or time.monotonic() < end:
+                times[name].append(await service.ask(make()))
+                await asyncio.sleep(max(0.05, idle.get(name, 0)))
+
+        times, end = defaultdict(list), time.monotonic() + seconds
+        await asyncio.gather(*(again(*each) for each in small.items()))
+        return times
+
+    async def running(make):
+        while True:
+            await service.ask(make())
+
+    def report(label, times, note=""):
+        show(
+            label,
+            "".join(f"{f'{median(times[n]) / idle[n]:,.1f}x {max(times[n]) * 1000:,.0f}':>18}" for n in small) + note,
+        )
+
+    await service.settle()
+    idle = {name: median([await service.ask(make()) for _ in range(9)]) for name, make in small.items()}
+    print("\nSmall requests: the median over the idle time, then the worst in milliseconds")
+    show("", "".join(f"{name:>18}" for name in small))
+    show("idle, in milliseconds", "".join(f"{idle[name] * 1000:>18,.1f}" for name in small))
+    report("beside only one another", await probe())
+    for name, make in largest.items():
+        # Made beforehand, or making them would hold up the small ones here.
+        requests = [make() for _ in range(2 * ABANDONED)]
+        large = asyncio.create_task(running(cycle(requests[ABANDONED:]).__next__))
+        await asyncio.sleep(0.1)
+        report(f"{name}, running", await probe())
+        large.cancel()
+        await service.settle()
+        await asyncio.gather(*(service.abandon(request, 0.1) for request in requests[:ABANDONED]))
+        times, late = await probe(), await service.settle()
+        report(f"{name}, {ABANDONED} abandoned", times, f"  idle after {seconds + late:.0f} s" * (late > 0.1))
+
+
+async def endurance(service, place, inputs, options):
+    models, chance, end = not options.static, inputs.chance, time.monotonic() + 60 * options.minutes
+    weights, makers = zip(*traffic.small(inputs, models).values(), *traffic.incidental(inputs), strict=True)
+    largest, memory = list(traffic.largest(inputs, models).values()), []
+
+    async def hang_ups():
+        while True:
+            await service.abandon(chance.choices(makers, weights)[0](), chance.uniform(0, 0.02))
+            await service.abandon(chance.choice(largest)(), chance.uniform(0.02, 1))
+            await asyncio.sleep(3)
+
+    async def reloads():
+        added = place.file("added.csv", "head,relation,tail\numbrella,AtLocation,umbrella rack\n")
+        for change in cycle([("--add", added), ("--undo",)]):
+            await asyncio.sleep(options.reload)
+            (await asyncio.to_thread(place.run, "ingest", *change)).check_returncode()
+            service.statuses["loads"] += 1
+
+    async def reports():
+        for minute in range(1, options.minutes + 1):
+            before = service.statuses.copy()
+            await asyncio.sleep(end - 60 * (options.minutes - minute) - time.monotonic())
+            memory.append(tree_memory(service.process.pid) / 1e6)
+            print(f"minute {minute}: {memory[-1]:,.0f} MB; {listed(service.statuses - before)}", flush=True)
+
+    async with asyncio.TaskGroup() as group:
+        endless = [group.create_task(work()) for work in (hang_ups, *[reloads] * bool(options.reload))]
+        group.create_task(reports())
+        await service.drive(iter(lambda: chance.choices(makers, weights)[0](), None), end)
+        for task in endless:
+            task.cancel()
+    if len(late := memory[len(memory) // 3 :]) > 1:
+        slope = linear_regression(range(len(late)), late).slope
+        show(
+            f"memory, the last {len(late)} minutes",
+            f"{min(late):,.0f} to {max(late):,.0f} MB; {slope:+.1f} MB a minute",
+        )
+
+
+def listed(statuses):
+    return ", ".join(f"{count:,} {status}" for status, count in sorted(statuses.items(), key=str))
+
+
+async def shared(place, service, inputs, options):
+    small = {name: make for name, (_, make) in traffic.small(inputs, not options.static).items()}
+    for make in small.values():  # Loads the models, the vectors and the compiled code.
+        await service.ask(make())
+    if options.beside:
+        largest = traffic.largest(inputs, not options.static)
+        probes = {name: small[name] for name in PROBES if name in small}
+        await fairness(
+            service, probes, {n: m for n, m in largest.items() if re.search(options.only, n)}, options.beside
+        )
+    if options.minutes:
+        await endurance(service, place, inputs, options)
+
+
+@contextmanager
+def own_place(options):
+    """Loads would change the graph that is kept for other benchmarks, so they are made in a copy."""
+    with loaded_place(options) as place:
+        if options.store != "embedded":
+            yield place
+            return
+        with empty_place(options) as copy:
+            shutil.copytree(place.home, copy.home)
+            yield copy
 
 
 def main():
-    options = arguments(__doc__, seconds=8.0, minutes=10)
-    with loaded_place(options) as place:
-        pairs = question_pairs(options, place.graph(), 10_000)
-        single = [request(f"/paths?{urlencode({'head': h, 'tail': t, 'source': 'static'})}") for h, t in pairs]
+    options = arguments(__doc__, seconds=5.0, beside=3.0, only="", minutes=1, reload=240, static=0, seed=1)
+    with own_place(options) as place:
+        inputs = Inputs(place, options.data, options.seed)
         if options.seconds:
-            with empty_app() as port:
-                empty = drive(port, cycle([request("/")]), options.seconds)[200] / options.seconds
-            with place.serve("--static") as url:
-                ours = drive(httpx2.URL(url).port, cycle(single), options.seconds)[200] / options.seconds
-            show("an empty FastAPI route", f"{empty:,.0f} requests/s")
-            show("/paths, static top 10", f"{ours:,.0f} requests/s ({ours / empty:.2f} of that)")
-        if options.minutes:
-            with place.serve() as url:
-                requests = mixed(pairs)
-                for minute in range(1, options.minutes + 1):
-                    statuses = dict(sorted(drive(httpx2.URL(url).port, requests, 60).items()))
-                    show(f"minute {minute}: {statuses}", f"  {tree_memory(place.service.pid) / 1e6:,.0f} MB")
+            rates(place, inputs, options.seconds)
+        if options.beside or options.minutes:
+            with serving(place, *["--static"] * options.static) as service:
+                uvloop.run(shared(place, service, inputs, options))
+            failed = sum(count for status, count in service.statuses.items() if status in range(500, 600))
+            print(f"\nIn all: {listed(service.statuses)}. 5xx: {failed:,}.")
+            sys.exit(failed > 0)
 
 
 if __name__ == "__main__":

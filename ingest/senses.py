@@ -169,8 +169,10 @@ class Chooser:
 
     def _choice(self, term: str) -> Sense | None:
         senses = self._senses.get(term, ())
-        if len(senses) == 1 and not senses[0].points and not senses[0].doubtful:
-            return senses[0]
+        if senses and not (first := senses[0]).points:
+            is_plain = not (first.case or first.rarity or (self._graph and term in self._graph.ids))
+            if is_plain or (len(senses) == 1 and not first.doubtful):
+                return first
         if term not in self._chosen:
             # Set first, to end a circle of pointers.
             self._chosen[term] = None

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pyarrow as pa
 
+from conceptpath.base.collector import uncollected
 from conceptpath.base.errors import BadFile
 from conceptpath.base.progress import progress
 from conceptpath.base.records import Record, read_jsonl
@@ -39,7 +40,8 @@ GRAMMAR = frozenset(
 
 def read_glosses(path: Path, tables: GraphTables | None = None) -> pa.Table:
     """Each term's gloss. For a concept of `tables`, it is the sense that fits the concept's edges."""
-    glosses = _read_own_glossary(path) if is_table(path) else _read_wiktionary(path, tables)
+    with uncollected():
+        glosses = _read_own_glossary(path) if is_table(path) else _read_wiktionary(path, tables)
     terms = sorted(term for term, gloss in glosses.items() if gloss)
     if not terms:
         raise BadFile(path, "the file holds no English gloss.")

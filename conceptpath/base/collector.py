@@ -9,7 +9,7 @@ from contextlib import contextmanager
 def uncollected() -> Iterator[None]:
     """For making very many objects that all stay. The collector would go over them again and again, and free none.
 
-    It is off for the whole process meanwhile, so nothing in the block may wait.
+    It is off for the whole process meanwhile, so the block should not wait for other threads.
     """
     was_on = gc.isenabled()
     gc.disable()

@@ -11,7 +11,8 @@ from conceptpath.graph import grounding, relations
 from conceptpath.graph.graph import Graph
 from conceptpath.graph.walks import SHARES, WalkPlan
 
-_edge, _origin, _walk = assembler(models.Edge), assembler(models.Origin), assembler(models.Walk)
+_edge, _origin = assembler(models.Edge), assembler(models.Origin)
+_mention, _walk = assembler(models.Mention), assembler(models.Walk)
 
 
 def describe(graph: Graph, query: requests.ConceptQuery) -> models.Concept:
@@ -55,12 +56,14 @@ def complete(graph: Graph, query: requests.CompletionQuery) -> models.Completion
 
 def ground(graph: Graph, query: requests.GroundQuery) -> models.Grounding:
     mentions = [
-        models.Mention(
-            query=query.text[start:end],
-            concept=graph.lookup.name(match.concept),
-            match=match.kind,
-            start=start,
-            end=end,
+        _mention(
+            {
+                "query": query.text[start:end],
+                "concept": graph.lookup.name(match.concept),
+                "match": match.kind,
+                "start": start,
+                "end": end,
+            }
         )
         for start, end, match in grounding.ground(graph.lookup, query.text, query.nested)
     ]

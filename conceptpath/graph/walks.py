@@ -6,6 +6,7 @@ ends the same way on either store and in any batch, and the walks are the first 
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 from dataclasses import dataclass
 from threading import Event
 
@@ -60,7 +61,10 @@ def sample_walks(
     advance: Advance | None = None,
     in_store: bool = True,
 ) -> Ints:
-    """A row per walk: concept, label, concept and so on, padded with NOTHING. Lengths are mixed."""
+    """A row per walk: concept, label, concept and so on, padded with NOTHING. Lengths are mixed.
+
+    `in_store` says that `attempt` runs queries, which take long enough to be worth spare draws and threads.
+    """
     starts = None if plan.starts is None else np.unique(plan.starts)
     stopped = Event()
 
@@ -81,7 +85,8 @@ def sample_walks(
                 )
             rate = (accepted + 1) / (attempted + 1) if attempted else 1.4 ** (1 - hops)
             needed = (wanted - accepted) / rate
-            size = min(batch, int(needed * 1.02 + min(needed, SPARE_DRAWS / 4)) + 64)
+            spare = min(needed, SPARE_DRAWS / 4) + 64 if in_store else needed / 4 + 16
+            size = min(batch, int(needed * 1.02 + spare))
             keys = mix(stream + np.arange(attempted, attempted + size, dtype=np.uint64))
             walks.append(attempt(keys, origins(keys), hops, refused)[: wanted - accepted])
             attempted += size
@@ -91,9 +96,9 @@ def sample_walks(
         return np.concatenate(walks)
 
     # A thread per length, so that the store has a query to run while the others' results are sorted out.
-    with ThreadPoolExecutor() as threads:
+    with ThreadPoolExecutor() if in_store else nullcontext() as threads:
         try:
-            walks = np.concatenate(list((threads.map if in_store else map)(of_length, (1, 2, 3), plan.counts())))
+            walks = np.concatenate(list((threads.map if threads else map)(of_length, (1, 2, 3), plan.counts())))
         finally:
             stopped.set()
     return walks[np.argsort(mix(np.uint64(text_hash(str(plan.seed))) + np.arange(plan.count, dtype=np.uint64)))]
