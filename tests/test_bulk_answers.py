@@ -60,5 +60,5 @@ def test_the_peers_of_static_search_give_its_paths(embedded):
     names, peers = graph.lookup.names.to_pylist(), [kind(**arrays_of(graph)) for kind in (SciPySearch, SetSearch)]
     with static_engine(embedded) as engine:
         for pair in zip(names, names[3:], strict=False):
-            wanted = plainly(engine.paths(*pair))
+            wanted = plainly(engine.paths(*pair, source="static"))
             assert [sorted(peer.paths(*pair), reverse=True) for peer in peers] == [wanted, wanted]

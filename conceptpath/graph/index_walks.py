@@ -30,11 +30,11 @@ class IndexWalker:
     def attempt(self, keys: Hashes, origins: Ints, hops: int, refused: int) -> Ints:
         """Try one walk per key, and return those that arrive."""
         offsets, runs, steps = self._lists
-        random = mix(keys[:, None] + np.arange(hops * sum(TRIES), dtype=np.uint64))
+        random = mix(np.add.outer(keys, np.arange(hops * sum(TRIES), dtype=np.uint64)))
         walks = np.full((len(keys), 7), NOTHING, np.int32)
         walks[:, 0] = origins
         _walk(offsets, runs, steps, walks, random.reshape(len(keys), hops, -1), CHANCE_BITS, refused)
-        return walks[walks[:, 2 * hops] != NOTHING]
+        return walks.compress(walks[:, 2 * hops] != NOTHING, 0)
 
 
 def _lists(index: Index, relations: list[str]) -> dict[str, Ints]:
