@@ -22,11 +22,12 @@ from conceptpath.base.validation import invalid
 from conceptpath.client import models, requests
 from conceptpath.engine.engine import Engine
 from conceptpath.service import routes
-from conceptpath.service.admission import OPEN_ROUTES, TOO_LARGE, Admission
+from conceptpath.service.admission import TOO_LARGE, Admission
 from conceptpath.service.conceptnet import add_conceptnet
 from conceptpath.service.monitoring import Monitoring
 from conceptpath.service.related import add_related
 from conceptpath.service.responses import failure, json
+from conceptpath.service.schema import completed
 
 EXPLORER = Path(__file__).with_name("explorer")
 # After an upgrade, a browser must not mix the explorer's new files with old ones from its cache.
@@ -111,18 +112,10 @@ def create_app(engine: Engine, key: str | None, local_only: bool, origins: Seque
     async def on_hang_up(request: Request, error: ClientDisconnect) -> Response:
         return Response(status_code=HUNG_UP)
 
-    if key:
-        _declare_key(app.openapi())
+    generated = app.openapi
+    app.openapi = lambda: completed(generated(), bool(key))  # type: ignore[method-assign]
     return app
 
 
 def _is_quiet(route: BaseRoute) -> bool:
     return getattr(route, "path", None) not in ("/paths", "/query", "/c/{uri:path}")
-
-
-def _declare_key(schema: dict[str, Any]) -> None:
-    """So that /docs offers to send it."""
-    schema["components"]["securitySchemes"] = {"key": {"type": "http", "scheme": "bearer"}}
-    for route in schema["paths"].keys() - OPEN_ROUTES:
-        for operation in schema["paths"][route].values():
-            operation["security"] = [{"key": []}]

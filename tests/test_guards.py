@@ -111,7 +111,9 @@ def test_workers_share_their_metrics_and_log_json_without_users_text(starter):
     assert "umbrella" not in metrics + str(logged) and service.returncode == 0
 
 
-def test_schemathesis_finds_no_server_error_or_schema_breach(starter, tiny_checkpoint, tiny_judge, tmp_path):
+@pytest.fixture(scope="module")
+def with_every_model(starter, tiny_checkpoint, tiny_judge, tmp_path_factory):
+    tmp_path = tmp_path_factory.mktemp("models")
     train(tuning(tmp_path, tiny_checkpoint), DialogueTask(), [dialogue_of("A: Hi.", "So.")], tmp_path / "dialogue")
     train(tuning(tmp_path, tiny_checkpoint), StoryTask(), [Story(["One.", "Two."], True)], tmp_path / "story")
     (file := tmp_path / "q.csv").write_text("question,a,b,answer\nWhat is wet?,rain,sun,a")
@@ -121,8 +123,31 @@ def test_schemathesis_finds_no_server_error_or_schema_breach(starter, tiny_check
     )
     models = (f"--{task}-model={tmp_path / task}" for task in ("qa", "dialogue", "story"))
     with starter.serve("--judge", tiny_judge, *models) as url:
-        checks = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
-        command = [shutil.which("schemathesis", path=Path(sys.executable).parent), "run", f"{url}/openapi.json"]
-        command += ["--checks", checks, "--max-examples", "20", "--seed", "1", "--phases", "coverage,fuzzing"]
-        result = subprocess.run([*command, "--request-timeout", "120"], cwd=tmp_path, capture_output=True, text=True)
+        yield url
+
+
+def test_every_route_has_an_example_that_works_and_states_real_limits(with_every_model):
+    with httpx2.Client(base_url=with_every_model, timeout=600) as http:
+        schema = http.get("/openapi.json").json()
+        assert "1048576" not in json.dumps(schema)
+        for route, operations in schema["paths"].items():
+            for method, operation in operations.items():
+                given = {each["name"]: each["example"] for each in operation.get("parameters", []) if "example" in each}
+                body = None
+                if content := operation.get("requestBody", {}).get("content", {}).get("application/json"):
+                    model = schema["components"]["schemas"][content["schema"]["$ref"].rpartition("/")[2]]
+                    body = content.get("example") or model["examples"][0]
+                query = {name: value for name, value in given.items() if f"{{{name}}}" not in route}
+                reply = http.request(method, route.format(**given), params=query, json=body)
+                assert reply.status_code == 200, (route, reply.text)
+                # The starter graph has no data set or source of ConceptNet's.
+                assert route in ("/metrics", "/d/{uri}", "/s/{uri}") or "error" not in reply.json(), route
+
+
+def test_schemathesis_finds_no_server_error_or_schema_breach(with_every_model, tmp_path):
+    url = with_every_model
+    checks = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
+    command = [shutil.which("schemathesis", path=Path(sys.executable).parent), "run", f"{url}/openapi.json"]
+    command += ["--checks", checks, "--max-examples", "20", "--seed", "1", "--phases", "coverage,fuzzing"]
+    result = subprocess.run([*command, "--request-timeout", "120"], cwd=tmp_path, capture_output=True, text=True)
     assert result.returncode == 0, result.stdout[-6000:]

@@ -8,6 +8,8 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from conceptpath.base.errors import InvalidRequest, quoted
 
+MAX_LENGTH = 200
+"""Of a concept's name."""
 NOT_BLANK = r"\S"
 MOST_CAUSES = 3
 

@@ -6,10 +6,9 @@ from typing import Annotated
 from pydantic import BaseModel, Field
 
 from conceptpath.base.errors import InvalidRequest
-from conceptpath.client.requests import MAX_BODY_BYTES, Limit, Query
+from conceptpath.client.requests import Limit, Name, Query
 
 MAX_CONCEPTS = 100
-Text = Annotated[str, Field(max_length=MAX_BODY_BYTES)]
 Weight = Annotated[float, Field(ge=-1e6, le=1e6)]
 Lenient = Annotated[
     bool,
@@ -28,14 +27,13 @@ class Related(BaseModel):
 
 class RelatedQuery(Query[Related]):
     route = "POST /related"
-    concepts: dict[Text, Weight] = Field(
+    concepts: dict[Name, Weight] = Field(
         min_length=1,
         max_length=MAX_CONCEPTS,
         description="Each with its weight. A negative one steers away.",
-        examples=[{"bank": 1, "river": 2}],
     )
     limit: Limit = 50
-    only: Text | None = Field(None, description="Give this concept's weight, and no other.")
+    only: Name | None = Field(None, description="Give this concept's weight, and no other.")
     lenient: Lenient = False
 
 
@@ -45,8 +43,8 @@ class Relatedness(BaseModel):
 
 class RelatednessQuery(Query[Relatedness]):
     route = "POST /relatedness"
-    node1: Text
-    node2: Text
+    node1: Name
+    node2: Name
     lenient: Lenient = False
 
 

@@ -7,7 +7,7 @@ from typing import Annotated, Any, ClassVar, Literal, Self, TypedDict
 from pydantic import AfterValidator, BaseModel, Field, FiniteFloat, model_validator
 
 from conceptpath.base.errors import InvalidRequest
-from conceptpath.base.validation import Fields
+from conceptpath.base.validation import MAX_LENGTH, Fields
 from conceptpath.client import models
 
 MAX_BODY_BYTES = 1 << 20
@@ -26,6 +26,8 @@ def _split_commas(values: list[str]) -> list[str]:
 
 
 Relations = Annotated[list[str], Field(max_length=100), AfterValidator(_split_commas)]
+# Lookup checks the length, so that a bad concept fails in its own slot of a batch. This bound refuses what is not text.
+Name = Annotated[str, Field(max_length=MAX_BODY_BYTES, json_schema_extra={"minLength": 1, "maxLength": MAX_LENGTH})]
 Limit = Annotated[int, Field(ge=1, le=100)]
 
 
@@ -87,9 +89,8 @@ class PathKeywords(TypedDict, total=False):
 
 
 class Pair(Fields):
-    # An empty or overlong concept fails in its own slot of a batch. This bound refuses only what is not text.
-    head: str = Field(max_length=MAX_BODY_BYTES)
-    tail: str = Field(max_length=MAX_BODY_BYTES)
+    head: Name
+    tail: Name
 
 
 class PathsQuery(PathOptions, Pair, Query[models.Paths]):
@@ -107,7 +108,7 @@ class BatchQuery(PathOptions, Query[models.Batch]):
         return self
 
 
-Spelt = Annotated[list[Annotated[str, Field(max_length=1000)]], Field(min_length=3, max_length=2 * MAX_HOPS + 1)]
+Spelt = Annotated[list[Name], Field(min_length=3, max_length=2 * MAX_HOPS + 1)]
 
 
 class CheckQuery(Query[models.Checked]):
@@ -116,7 +117,6 @@ class CheckQuery(Query[models.Checked]):
         min_length=1,
         max_length=MAX_CHECKS,
         description="Each as concept, relation, concept and so on. An inverse relation starts with an underscore.",
-        examples=[[["bee", "CapableOf", "make honey"], ["rain", "CausesDesire", "stay dry", "_UsedFor", "umbrella"]]],
     )
 
 
@@ -127,7 +127,7 @@ class EdgePage(RelationChoice):
 
 class ConceptQuery(EdgePage, Query[models.Concept]):
     route = "GET /concepts/{text}"
-    text: str = Field(max_length=MAX_BODY_BYTES)
+    text: Name
 
 
 class CompletionQuery(Query[models.Completions]):

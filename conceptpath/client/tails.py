@@ -3,7 +3,7 @@
 from pydantic import BaseModel, Field
 
 from conceptpath.client.models import Term
-from conceptpath.client.requests import MAX_BODY_BYTES, Limit, Query
+from conceptpath.client.requests import Limit, Name, Query
 
 FEW = 3
 
@@ -26,6 +26,6 @@ class Tails(BaseModel):
 
 class TailsQuery(Query[Tails]):
     route = "GET /tails"
-    head: str = Field(max_length=MAX_BODY_BYTES)
+    head: Name
     relation: str | None = Field(None, max_length=200, description="Such as UsedFor. _UsedFor asks for heads.")
     limit: Limit = Field(10, description=f"With no relation, this is for each, and at most {FEW} are given.")

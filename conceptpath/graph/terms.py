@@ -7,8 +7,8 @@ from functools import cache, lru_cache
 from urllib.parse import unquote
 
 from conceptpath.base.errors import InvalidRequest
+from conceptpath.base.validation import MAX_LENGTH as MAX_LENGTH
 
-MAX_LENGTH = 200
 ARTICLES = frozenset({"a", "an", "the"})
 # Where the lexicon's first answer misleads: `evening` is no form of `even`, nor `does` of `doe`.
 EXCEPTIONS = {"does": "do"} | {
