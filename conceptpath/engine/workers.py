@@ -78,7 +78,7 @@ def explained(error: Exception) -> ConceptPathError:
 def _serve(pipe: Connection, choice: ModelChoice) -> None:
     """Yields the processor to static requests, and lives exactly as long as the service."""
     if hasattr(os, "nice"):
-        os.nice(19)
+        os.nice(5)
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, signal.SIG_IGN)
     threading.Thread(target=_follow_parent, daemon=True).start()
