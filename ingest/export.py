@@ -14,7 +14,6 @@ from conceptpath.base.files import kind_of
 from conceptpath.base.progress import Advance
 from conceptpath.base.writing import writing_bytes
 from conceptpath.graph.graph import Graph
-from conceptpath.graph.relations import SYMMETRIC
 from conceptpath.graph.tables import strings
 from conceptpath.ingest.rows import ALIAS, FORM_OF
 from conceptpath.ingest.stored_rows import stored_rows
@@ -43,8 +42,7 @@ def export_graph(graph: Graph, path: Path, advance: Advance) -> int:
 def _assertions(graph: Graph, advance: Advance) -> Iterator[Row]:
     names, relations = list(map(_cell, strings(graph.lookup.names))), graph.relations
     head, label, tail = graph.index.edges()
-    symmetric = np.array([name in SYMMETRIC for name in relations])[label // 2]
-    forwards = np.flatnonzero(np.where(symmetric, head < tail, label % 2 == 0))
+    forwards = np.flatnonzero(graph.index.are_forwards(relations))
     for start in range(0, len(forwards), BLOCK):
         block = forwards[start : start + BLOCK]
         columns = (column[block].tolist() for column in (head, label, tail, graph.index.weights))

@@ -23,6 +23,7 @@ from conceptpath.service.waiting import Budget, done
 STORE_THREADS = 16
 # Requests for more walks or questions than this take turns, and leave the other threads to small ones.
 FEW = 100
+LARGE_BODY = 10_000
 # Two of the largest batches, and room beside them.
 PATHS_IN_FLIGHT = 5 * requests.MAX_PATHS // 2
 
@@ -35,7 +36,7 @@ def _route(app: FastAPI, query: type[requests.Query[Any]], **options: Any) -> Ca
 
 
 def add_paths(app: FastAPI, engine: Engine) -> None:
-    budget = Budget(PATHS_IN_FLIGHT)
+    budget, app.state.large_turns = Budget(PATHS_IN_FLIGHT), Budget(1)
 
     @_route(
         app, requests.PathsQuery, openapi_extra=documented(requests.PathsQuery), route_class_override=SelfParsingRoute
@@ -160,6 +161,10 @@ def add_operations(app: FastAPI, engine: Engine) -> None:
 
 
 async def after_models(engine: Engine, query: requests.Query[Any], request: Request) -> BaseModel:
-    begun = await run_in_threadpool(engine.begin, query)
+    # Work on a thread cannot be stopped, so large requests take turns, and those that hang up meanwhile never start.
+    turns, is_large = request.app.state.large_turns, int(request.headers.get("content-length", 0)) > LARGE_BODY
+    async with turns.spending(request, is_large):
+        begun = await run_in_threadpool(engine.begin, query)
     await done(request, begun.pending)
-    return await run_in_threadpool(begun.finish)
+    async with turns.spending(request, is_large):
+        return await run_in_threadpool(begun.finish)

@@ -35,6 +35,8 @@ async def while_connected(request: Request, work: Awaitable[Any], check: Callabl
     finally:
         for task in tasks:
             task.cancel()
+            # A cancelled `gather` ends with an exception, which is logged unless something looks at it.
+            task.add_done_callback(lambda ended: ended.cancelled() or ended.exception())
 
 
 async def _hang_up(request: Request) -> None:

@@ -145,7 +145,7 @@ def test_a_concept_without_a_vector_borrows_one(embedded, monkeypatch):
     ("options", "error", "message"),
     [
         ({"max_nodes": 0}, InvalidRequest, "max_nodes"),
-        ({"max_nodes": 1001}, InvalidRequest, "1000"),
+        ({"max_nodes": 1001}, InvalidRequest, "1,000"),
         ({"scoring": "luck"}, InvalidRequest, "scoring"),
         ({"scoring": "text"}, ModelUnavailable, "`graph` does without"),
     ],

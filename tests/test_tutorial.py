@@ -39,6 +39,6 @@ def test_every_step_gives_what_the_tutorial_shows(embedded, monkeypatch):
         for command in re.findall(r"^conceptpath (ingest .*)", text, re.M):
             assert CliRunner().invoke(app, command).exit_code == 0
             if engine := names.get("engine"):
-                eventually(lambda: "mine.csv" in engine.stats().sources)  # noqa: B023
+                eventually(lambda: "mine.csv" in engine.stats().sources)
     names["engine"].close()
     assert requests == 4 and runner.tries > 10

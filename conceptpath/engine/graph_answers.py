@@ -73,7 +73,7 @@ def ground(graph: Graph, query: requests.GroundQuery) -> models.Grounding:
 def walk(graph: Graph, query: requests.WalksQuery) -> models.Walks:
     starts = [form for text in query.starts or () for form in known(graph, text, "start")[1].forms]
     plan = WalkPlan(query.count, query.seed, query.shares or SHARES, query.holdout, starts or None)
-    sampled, step = graph.index_walks(plan), cache(_step)
+    sampled, step = graph.walks(plan), cache(_step)
     with uncollected():
         walks = [_walk({"concepts": walk[::2], "hops": list(map(step, walk[1::2]))}) for walk in sampled]
     return models.Walks(walks=walks, graph=graph.fingerprint)

@@ -11,7 +11,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from conceptpath.graph.assertions import Ints
-from conceptpath.graph.linked_data import COLUMNS, EDGE, ENGLISH, OWN_DATASETS, Slot, assertion_uri
+from conceptpath.graph.linked_data import COLUMNS, EDGE, ENGLISH, OWN_DATASETS, Slot
 from conceptpath.graph.lookup import Lookup
 from conceptpath.graph.relations import SYMMETRIC
 from conceptpath.graph.shelves import Directory, Shelves
@@ -22,6 +22,8 @@ NO_EDGES = np.empty(0, np.int32)
 # A hub's edges are filtered this many at first, and then ever more, until the page is full.
 FIRST_LOOK = 4096
 PROVENANCE = COLUMNS.index("provenance")
+# The pieces of an edge before the one that closes its `@id`.
+ID_SLOTS = 6
 SENSES = np.array([COLUMNS.index("head_sense"), COLUMNS.index("tail_sense")])
 
 Edges = Ints | range
@@ -74,6 +76,9 @@ class Catalogue:
         self._directory = directory = Directory(*orjson.loads(shelves.directory.data))
         self._edges = shelves.edges.reshape(-1, len(COLUMNS))
         self._relation_uris = [f"/r/{name}/" for name in relations]
+        # For each label, the same with a symmetric relation's two made one.
+        kept = [2 * n + (side and name not in SYMMETRIC) for n, name in enumerate(relations) for side in (0, 1)]
+        self._undirected = np.array(kept, np.int16)
         self._concepts, self._offsets = shelves.concepts.data, shelves.term_offsets.data
         self._bytes, self._starts = shelves.piece_bytes.data, shelves.piece_offsets.data
         buffers = [None, pa.py_buffer(self._starts), pa.py_buffer(self._bytes)]
@@ -104,7 +109,7 @@ class Catalogue:
         edges, labels = self._shelves.term_edges[span], self._shelves.labels[span]
         if here.senses:
             edges, labels = (column[_within(self._shelves.senses[span], here.senses)] for column in (edges, labels))
-        labels = self._undirected(labels)
+        labels = self._undirected[labels]
         groups = ((self._relations[label // 2], label) for label in np.unique(labels).tolist())
         return {(r, None if r in SYMMETRIC else label % 2): edges[labels == label][:limit] for r, label in groups}
 
@@ -113,31 +118,39 @@ class Catalogue:
         if not len(edges):
             return memoryview(b"")
         numbers = self._edges[edges.start : edges.stop] if isinstance(edges, range) else self._edges.take(edges, 0)
-        picks = numbers.take(self._columns, 1)
-        picks *= self._varies
-        picks += self._firsts
-        text = self._gather([self._pieces, pa.Array.from_buffers(pa.int32(), picks.size, [None, pa.py_buffer(picks)])])
-        return memoryview(text.buffers()[2]).cast("B")[:-1]
+        return self._text(numbers, len(EDGE))[:-1]
 
     def citations(self, assertions: Sequence[tuple[str, str, bool, str]]) -> list[Citation]:
         """Of the heaviest row behind each assertion of the graph: a concept, relation, whether inverse, and concept."""
-        numbers, width = {name: number for number, name in enumerate(self._relations)}, 2 * len(self._relations)
-        found = np.empty(len(assertions), np.int64)
-        for form in {assertion[0] for assertion in assertions}:
-            places, keys = [], []
-            for place, (here, relation, inverse, there) in enumerate(assertions):
-                if here == form:
-                    places.append(place)
-                    keys.append((self._lookup.exact(there) or 0) * width + 2 * numbers[relation] + inverse)
-            terms = self._terms_of(self._lookup.exact(form))
-            span, shelves = slice(self._offsets[terms.start], self._offsets[terms.stop]), self._shelves
+        if not assertions:
+            return []
+        heres, relations, inverses, theres = zip(*assertions, strict=True)
+        numbers, width = {name: 2 * number for number, name in enumerate(self._relations)}, 2 * len(self._relations)
+        labels = np.fromiter(map(numbers.__getitem__, relations), np.int64) + inverses
+        keys, forms = self._lookup.exactly(theres).astype(np.int64) * width + labels, np.array(heres, object)
+        found, shelves = np.empty(len(keys), np.int64), self._shelves
+        for form in set(heres):
+            places, terms = forms == form, self._terms_of(self._lookup.exact(form))
+            span = slice(self._offsets[terms.start], self._offsets[terms.stop])
             held = shelves.concepts[shelves.others[span]].astype(np.int64) * width
-            held += self._undirected(shelves.labels[span])
-            hits = np.flatnonzero(np.isin(held, keys))
-            edges = shelves.term_edges[span][hits]
-            order = np.lexsort((edges, held[hits]))
-            found[places] = edges[order[held[hits][order].searchsorted(keys)]]
-        return [self._citation(dict(zip(COLUMNS, row, strict=True))) for row in self._edges[found].tolist()]
+            held += self._undirected[shelves.labels[span]]
+            edges = shelves.term_edges[span]
+            order = np.lexsort((edges, held))
+            found[places] = edges[order[held[order].searchsorted(keys[places])]]
+        rows = self._edges.take(found, 0)
+        # Each edge's JSON-LD, as far as its `@id` goes, is made an item of one list.
+        starts = self._text(rows, ID_SLOTS).tobytes().removeprefix(b'{"@id":"').replace(b'{"@id":"', b'/]","')
+        origins = map(self._directory.origins.__getitem__, shelves.origins[rows[:, PROVENANCE]].tolist())
+        uris = orjson.loads(b'["%b/]"]' % starts)
+        return [Citation(uri, *origin) for uri, origin in zip(uris, origins, strict=True)]
+
+    def _text(self, rows: Ints, slots: int) -> memoryview:
+        """The first so many pieces of each edge, end to end."""
+        picks = rows.take(self._columns[:slots], 1)
+        picks *= self._varies[:slots]
+        picks += self._firsts[:slots]
+        text = self._gather([self._pieces, pa.Array.from_buffers(pa.int32(), picks.size, [None, pa.py_buffer(picks)])])
+        return memoryview(text.buffers()[2]).cast("B")
 
     def _select(self, criteria: Criteria, enough: int | None) -> Edges:
         start, end, node, other = map(self._node, criteria[:4])
@@ -209,21 +222,8 @@ class Catalogue:
     def _degree(self, node: Node) -> int:
         return self._offsets[node.term + 1] - self._offsets[node.term]
 
-    def _undirected(self, labels: Ints) -> Ints:
-        """With a symmetric relation's two made one."""
-        kept = [2 * n + (side and name not in SYMMETRIC) for n, name in enumerate(self._relations) for side in (0, 1)]
-        return np.array(kept, np.int16)[labels]
-
     def _piece(self, number: int) -> memoryview:
         return self._bytes[self._starts[number] : self._starts[number + 1]]
-
-    def _citation(self, edge: dict[str, int]) -> Citation:
-        def uri(end: str) -> str:
-            term = orjson.loads(b'"%b"' % self._piece(self._directory.starts["term"] + edge[end]).tobytes())
-            return f"{ENGLISH}/{term}{self._directory.senses[edge[f'{end}_sense']][:-1]}"
-
-        origin = self._directory.origins[self._shelves.origins[edge["provenance"]]]
-        return Citation(assertion_uri(f"/r/{self._relations[edge['relation']]}", uri("head"), uri("tail")), *origin)
 
 
 def _cited_edges(shelves: Shelves, citations: Iterable[range], relations: range | None) -> Ints:

@@ -4,7 +4,7 @@ import threading
 from bisect import bisect_left
 from collections.abc import Collection, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import product
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple
@@ -31,15 +31,12 @@ from conceptpath.graph.tables import GraphTables
 from conceptpath.graph.terms import lemma
 from conceptpath.graph.trust import Trust
 from conceptpath.graph.walk_files import Walk
-from conceptpath.graph.walks import BATCH, NOTHING, WalkPlan, attempt_in_store, sample_walks
+from conceptpath.graph.walks import BATCH, NOTHING, WalkPlan, sample_walks
 
 if TYPE_CHECKING:
-    from conceptpath.graph.index_walks import IndexWalker
     from conceptpath.graph.paths import PathFinder
 
-CACHE, STEPS_CACHE = "index", "steps"
-# So many attempts at walks keep their random numbers within the processor's cache.
-ATTEMPTS_AT_ONCE = 1000
+CACHE = "index"
 Direction = Literal["both", "out", "in"]
 
 
@@ -82,8 +79,7 @@ class Graph:
         self.lookup = Lookup(self.index)
         self.labels = [relations.written(name, inverse) for name in self.relations for inverse in (False, True)]
         self._steps = list(product(self.relations, (False, True)))
-        self._home, self._cataloguing, self._walking = home, threading.Lock(), threading.Lock()
-        self._walker: IndexWalker | None = None
+        self._home, self._cataloguing = home, threading.Lock()
         self.open_catalogue: Catalogue | None = None
         """`catalogue`, once that needs no waiting."""
 
@@ -183,19 +179,7 @@ class Graph:
         return [_gloss(name, found) for name in names]
 
     def walks(self, plan: WalkPlan, batch: int = BATCH, advance: Advance | None = None) -> Iterator[Walk]:
-        """By the store's own queries."""
-        attempt = partial(attempt_in_store, self.reader)
-        return self._spelt(sample_walks(attempt, self.record.concepts, plan, batch, advance))
-
-    def index_walks(self, plan: WalkPlan) -> Iterator[Walk]:
-        """The same walks from the index, for a process that has loaded Numba anyway."""
-        with self._walking:
-            if not self._walker:
-                from conceptpath.graph.index_walks import IndexWalker
-
-                self._walker = IndexWalker(self.index, self.record, self._home / STEPS_CACHE)
-        attempt = self._walker.attempt
-        return self._spelt(sample_walks(attempt, self.record.concepts, plan, ATTEMPTS_AT_ONCE, in_store=False))
+        return self._spelt(sample_walks(self.reader, self.record.concepts, plan, batch, advance))
 
     def held_out(self, split: Split) -> list[Walk]:
         """The assertions of a split that a walk could otherwise have used."""

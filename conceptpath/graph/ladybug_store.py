@@ -49,6 +49,7 @@ BUFFER_POOL = 256 << 20
 MAX_SIZE = 1 << 36
 # COPY builds each table's key index in the pool, and fails if it does not fit.
 POOL_PER_ROW = 100
+FEW_ROWS = 2048
 
 
 def _database(path: Path, record: GraphRecord, read_only: bool) -> ladybug.Database:
@@ -59,30 +60,50 @@ def _database(path: Path, record: GraphRecord, read_only: bool) -> ladybug.Datab
 
 def _run(database: ladybug.Database, text: str, parameters: dict[str, Any]) -> pa.Table:
     # A connection per query: they are cheap, and threads never share one.
-    with (
-        ladybug.Connection(database) as connection,
-        cast(ladybug.QueryResult, connection.execute(text, parameters)) as result,
-    ):
-        return result.get_as_arrow()
+    with ladybug.Connection(database) as connection:
+        return _rows(connection, text, parameters)
+
+
+def _rows(connection: ladybug.Connection, text: str, parameters: dict[str, Any]) -> pa.Table:
+    with cast(ladybug.QueryResult, connection.execute(text, parameters)) as result:
+        # By default it makes room for millions of values, which takes milliseconds however few there are.
+        return result.get_as_arrow(FEW_ROWS if result.get_num_tuples() <= FEW_ROWS else None)
+
+
+def _close(connections: list[ladybug.Connection], database: ladybug.Database) -> None:
+    for connection in connections:
+        connection.close()
+    database.close()
 
 
 class LadybugReader:
     def __init__(self, file: Path, record: GraphRecord) -> None:
         self._graph, self._folder = record.name, file.parent
         self._database = _database(file, record, read_only=True)
-        weakref.finalize(self, self._database.close)
+        self._idle: list[ladybug.Connection] = []
+        weakref.finalize(self, _close, self._idle, self._database)
 
     def run(self, name: str, statement: int = 0, /, **parameters: Any) -> pa.Table:
         text = query(name, ENGINE, statement)
         if "$graph" in text:
             parameters["graph"] = self._graph
         try:
-            return _run(self._database, text, parameters)
+            return self._repeat(text, parameters) if name == "glosses" else _run(self._database, text, parameters)
         except RuntimeError as error:
             raise StoreUnavailable(f"The embedded store failed: {first_line(error)}.") from error
 
     def attachment(self, name: str) -> bytes:
         return _intact_copy(self._folder, name, ".arrow").read_bytes()
+
+    def _repeat(self, text: str, parameters: dict[str, Any]) -> pa.Table:
+        """On a connection that has planned the query before. Planning takes many times as long as a few keys do."""
+        try:
+            connection = self._idle.pop()
+        except IndexError:
+            connection = ladybug.Connection(self._database)
+        rows = _rows(connection, text, parameters)
+        self._idle.append(connection)
+        return rows
 
 
 class LadybugStore:

@@ -59,10 +59,6 @@ class Provenance(NamedTuple):
         return cls(file, str(dataset) if dataset else None, str(licence) if licence else None, parts)
 
 
-def assertion_uri(relation: str, start: str, end: str) -> str:
-    return f"/a/[{relation}/,{start}/,{end}/]"
-
-
 def node(uri: str) -> dict[str, str]:
     """A concept by itself, with no surface text to take its label from."""
     language, term, sense = [*uri.split("/", 4)[2:], "", ""][:3]

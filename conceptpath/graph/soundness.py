@@ -6,6 +6,7 @@ The coefficients are in soundness.json. `python -m benchmarks.soundness` fits th
 from collections.abc import Sequence
 from functools import lru_cache
 from math import exp, log
+from operator import mul
 from pathlib import Path
 
 import orjson
@@ -54,14 +55,7 @@ def pair_features(shared_neighbours: int, head_degree: int, tail_degree: int) ->
 
 def chain_features(hops: Sequence[Hop]) -> list[float]:
     """With an offset for each of the chain's `turns`."""
-    denied = any(denies(hop.relation) for hop in hops)
-    return [
-        1,
-        sum(log(TYPICAL if hop.trusted else hop.probability) for hop in hops),
-        len(hops) - 2,
-        doubles_back(hops),
-        denied,
-    ]
+    return [1, _truth(hops), len(hops) - 2, doubles_back(hops), any(denies(hop.relation) for hop in hops)]
 
 
 def turns(hops: Sequence[Hop]) -> list[str]:
@@ -83,10 +77,20 @@ def unjudged_features(score: float, hops: int) -> list[float]:
 
 @lru_cache(1 << 16)
 def _of_hops(hops: tuple[Hop, ...]) -> tuple[float, float]:
-    logit = sum(
-        coefficient * feature for coefficient, feature in zip(FITTED["chain"], chain_features(hops), strict=True)
-    )
-    return logit + sum(_offset("chain", turn) for turn in turns(hops)), min(hop.probability for hop in hops)
+    logit = _of_steps(*[hop[:2] for hop in hops]) + FITTED["chain"][1] * _truth(hops)
+    return logit, min([hop.probability for hop in hops])
+
+
+@lru_cache(1 << 14)
+def _of_steps(*steps: tuple[str, bool]) -> float:
+    """For hops that are certain. Chains of the same relations recur far more often than those of the same weights."""
+    hops = [Hop(*step, None, 1.0) for step in steps]
+    logit = sum(map(mul, FITTED["chain"], chain_features(hops)))
+    return float(logit + sum(_offset("chain", turn) for turn in turns(hops)))
+
+
+def _truth(hops: Sequence[Hop]) -> float:
+    return sum([log(TYPICAL if hop.trusted else hop.probability) for hop in hops])
 
 
 def _offset(kind: str, name: str) -> float:

@@ -1,12 +1,11 @@
-"""Random walks. Cypher or `index_walks` takes each step; this module draws the random numbers and counts the walks.
+"""Random walks. Cypher takes each step; this module draws the random numbers and counts the walks.
 
 Every random number is a hash of the seed, the attempt, the hop and the try. An attempt therefore
 ends the same way on either store and in any batch, and the walks are the first attempts that arrive.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import nullcontext
 from dataclasses import dataclass
 from threading import Event
 
@@ -28,11 +27,6 @@ TRIES = (1, 2, 9)
 # A query costs about as much as this many draws, so up to that many are made at once in case they are needed.
 SPARE_DRAWS = 2000
 NOTHING = -1
-# Of a random number, these low bits decide whether a step is kept, and the others draw it.
-CHANCE_BITS = 24
-
-Attempt = Callable[[Hashes, Ints, int, int], Ints]
-"""From keys, the concepts that they start at, the hops and the flags refused, to the walks that arrive."""
 
 
 @dataclass(frozen=True)
@@ -54,23 +48,11 @@ class WalkPlan:
 
 
 def sample_walks(
-    attempt: Attempt,
-    concepts: int,
-    plan: WalkPlan,
-    batch: int = BATCH,
-    advance: Advance | None = None,
-    in_store: bool = True,
+    reader: Reader, concepts: int, plan: WalkPlan, batch: int = BATCH, advance: Advance | None = None
 ) -> Ints:
-    """A row per walk: concept, label, concept and so on, padded with NOTHING. Lengths are mixed.
-
-    `in_store` says that `attempt` runs queries, which take long enough to be worth spare draws and threads.
-    """
-    starts = None if plan.starts is None else np.unique(plan.starts)
+    """A row per walk: concept, label, concept and so on, padded with NOTHING. Lengths are mixed."""
+    starts = np.arange(concepts) if plan.starts is None else np.unique(plan.starts)
     stopped = Event()
-
-    def origins(keys: Hashes) -> Ints:
-        places = (keys % np.uint64(concepts if starts is None else len(starts))).astype(np.int64)
-        return places if starts is None else starts[places]
 
     def of_length(hops: int, wanted: int) -> Ints:
         walks = [np.empty((0, 7), np.int32)]
@@ -85,10 +67,9 @@ def sample_walks(
                 )
             rate = (accepted + 1) / (attempted + 1) if attempted else 1.4 ** (1 - hops)
             needed = (wanted - accepted) / rate
-            spare = min(needed, SPARE_DRAWS / 4) + 64 if in_store else needed / 4 + 16
-            size = min(batch, int(needed * 1.02 + spare))
+            size = min(batch, int(needed * 1.02 + min(needed, SPARE_DRAWS / 4)) + 64)
             keys = mix(stream + np.arange(attempted, attempted + size, dtype=np.uint64))
-            walks.append(attempt(keys, origins(keys), hops, refused)[: wanted - accepted])
+            walks.append(_attempt(reader, keys, starts, hops, refused)[: wanted - accepted])
             attempted += size
             accepted += len(walks[-1])
             if advance:
@@ -96,18 +77,18 @@ def sample_walks(
         return np.concatenate(walks)
 
     # A thread per length, so that the store has a query to run while the others' results are sorted out.
-    with ThreadPoolExecutor() if in_store else nullcontext() as threads:
+    with ThreadPoolExecutor() as threads:
         try:
-            walks = np.concatenate(list((threads.map if threads else map)(of_length, (1, 2, 3), plan.counts())))
+            walks = np.concatenate(list(threads.map(of_length, (1, 2, 3), plan.counts())))
         finally:
             stopped.set()
     return walks[np.argsort(mix(np.uint64(text_hash(str(plan.seed))) + np.arange(plan.count, dtype=np.uint64)))]
 
 
-def attempt_in_store(reader: Reader, keys: Hashes, origins: Ints, hops: int, refused: int) -> Ints:
+def _attempt(reader: Reader, keys: Hashes, starts: Ints, hops: int, refused: int) -> Ints:
     """Try one walk per key, and return those that arrive."""
     walks = np.full((len(keys), 7), NOTHING, np.int32)
-    walks[:, 0] = origins
+    walks[:, 0] = starts[keys % np.uint64(len(starts))]
     for hop in range(hops):
         here = 2 * hop
         waiting = np.arange(len(walks))
@@ -139,8 +120,8 @@ def _walkers(walks: Ints, hop: int, random: Hashes) -> pa.Table:
     columns = {
         "walker": np.arange(len(walks)),
         "at": walks[:, 2 * hop],
-        "draw": random >> np.uint64(CHANCE_BITS),
-        "chance": random & np.uint64((1 << CHANCE_BITS) - 1),
+        "draw": random >> np.uint64(24),
+        "chance": random & np.uint64(0xFFFFFF),
     }
     if hop:
         used = mark(np.sort(walks[:, [1, 3]] // 2))
