@@ -1,7 +1,10 @@
 """The order in which the networks work, and what happens when a client or their process goes away."""
 
 import random
+import select
 import socket
+import time
+from itertools import product
 from types import SimpleNamespace
 
 import httpx2
@@ -73,30 +76,28 @@ def test_a_batch_holds_a_bounded_number_of_paths_and_the_client_splits_under_it(
 
 
 def test_a_hang_up_frees_the_queue_and_a_killed_process_is_started_again(starter, tiny_judge):
-    def queue_is_full():
-        return httpx2.post(f"{url}/paths/batch", json=batch("dog"), timeout=0.5).status_code == 429
+    def send(tail):
+        body = orjson.dumps({"pairs": [{"head": head, "tail": tail} for head in heads], "source": "both"})
+        start = f"POST /paths/batch HTTP/1.1\r\nHost: localhost\r\nContent-Length: {len(body)}\r\n"
+        connection = socket.create_connection(("127.0.0.1", httpx2.URL(url).port))
+        connection.sendall(f"{start}Content-Type: application/json\r\n\r\n".encode() + body)
+        return connection
 
-    def batch(tail):
-        return {"pairs": [{"head": head, "tail": tail} for head in heads], "source": "both"}
+    def refused(*tails):
+        """Of two batches, each of which takes over half of the queue. Then both hang up."""
+        with send(tails[0]) as one, send(tails[1]) as other:
+            assert select.select([one, other], [], [], 120)[0][0].recv(12) == b"HTTP/1.1 429"
+            time.sleep(1)
+            return len(select.select([one, other], [], [], 0)[0])
 
-    def is_admitted():
-        try:
-            return not queue_is_full()
-        except httpx2.TimeoutException:
-            return True
-
-    heads = starter.graph().lookup.names.to_pylist()[:1000]
+    heads = [f"{one} {other}" for one, other in product(starter.graph().lookup.names.to_pylist()[100:132], repeat=2)]
+    heads = heads[:1000]
     with starter.serve("--judge", tiny_judge) as url, Client(url) as client:
-        [models] = [
-            each for each in psutil.Process(starter.service.pid).children() if "spawn_main" in str(each.cmdline())
-        ]
+        children = psutil.Process(starter.service.pid).children()
+        [models] = [each for each in children if "spawn_main" in str(each.cmdline())]
         models.suspend()
-        with socket.create_connection(("127.0.0.1", httpx2.URL(url).port)) as connection:
-            body = orjson.dumps(batch("cat"))
-            head = f"POST /paths/batch HTTP/1.1\r\nHost: localhost\r\nContent-Length: {len(body)}\r\n"
-            connection.sendall(f"{head}Content-Type: application/json\r\n\r\n".encode() + body)
-            eventually(lambda: not is_admitted())
-        eventually(is_admitted)
+        assert refused("cat", "dog") == 1
+        eventually(lambda: refused("cow", "bee") == 1)
 
         models.kill()
         eventually(lambda: client.stats().generator.state == "loading")

@@ -1,6 +1,7 @@
 """The tutorial, followed from top to bottom."""
 
 import doctest
+import json
 import re
 import shlex
 from pathlib import Path
@@ -29,11 +30,8 @@ def test_every_step_gives_what_the_tutorial_shows(embedded, monkeypatch):
         elif language == "console":
             with url_of(names["engine"]) as url:
                 for _, _, address, *body in map(shlex.split, text.splitlines()):
-                    address, headers = (
-                        address.replace("http://127.0.0.1:8000", url),
-                        {"content-type": "application/json"},
-                    )
-                    options = {"content": body[1], "headers": headers} if body else {}
+                    address = address.replace("http://127.0.0.1:8000", url)
+                    options = {"json": json.loads(body[1])} if body else {}
                     httpx2.request("POST" if body else "GET", address, timeout=600, **options).raise_for_status()
                     requests += 1
         for command in re.findall(r"^conceptpath (ingest .*)", text, re.M):
