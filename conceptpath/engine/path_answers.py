@@ -2,10 +2,13 @@
 
 from collections.abc import Iterable
 from concurrent.futures import Future
+from contextlib import nullcontext
 from typing import NamedTuple
 
+from conceptpath.base.collector import uncollected
 from conceptpath.base.errors import ConceptPathError, GeneratorUnavailable, InvalidRequest
 from conceptpath.client import models
+from conceptpath.client.assembly import assembler
 from conceptpath.client.requests import PathOptions
 from conceptpath.engine import proposing, ranking
 from conceptpath.engine.contexts import read_context
@@ -17,6 +20,8 @@ from conceptpath.engine.wording import Wording
 from conceptpath.graph import relations
 from conceptpath.graph.candidates import Found
 from conceptpath.graph.graph import Graph
+
+_paths = assembler(models.Paths)
 
 
 class _Begun(NamedTuple):
@@ -52,7 +57,8 @@ class PathAnswers:
 
     def batch(self) -> models.Batch:
         answers = map(self._finish, self._begun)
-        results = [models.Failure.of(each) if isinstance(each, ConceptPathError) else each for each in answers]
+        with nullcontext() if self.pending else uncollected():
+            results = [models.Failure.of(each) if isinstance(each, ConceptPathError) else each for each in answers]
         return models.Batch(results=results)
 
     def only(self) -> models.Paths:
@@ -100,17 +106,19 @@ class PathAnswers:
             for term in (pair.head, pair.tail):
                 if term.match == "none":
                     return unknown(self._graph, term)
-        return models.Paths(
-            head=pair.head,
-            tail=pair.tail,
-            paths=list(map(self._wording.path, found.paths)),
-            connected=any(path.confidence >= CONVINCING for path in found.paths),
-            relatedness=found.relatedness,
-            truncated=found.truncated,
-            exact=found.exact,
-            graph=self._graph.fingerprint,
-            generator=loaded.generator.fingerprint if loaded else None,
-            judge=loaded.judge_fingerprint if loaded and pair.inquiry.is_judged else None,
+        return _paths(
+            {
+                "head": pair.head,
+                "tail": pair.tail,
+                "paths": list(map(self._wording.path, found.paths)),
+                "connected": any(path.confidence >= CONVINCING for path in found.paths),
+                "relatedness": float(found.relatedness),
+                "truncated": bool(found.truncated),
+                "exact": bool(found.exact),
+                "graph": self._graph.fingerprint,
+                "generator": loaded.generator.fingerprint if loaded else None,
+                "judge": loaded.judge_fingerprint if loaded and pair.inquiry.is_judged else None,
+            }
         )
 
     def _from_models(self, inquiry: Inquiry) -> tuple[Found, Loaded] | None:
