@@ -90,7 +90,7 @@ def test_a_text_with_no_concept_has_no_facts(static, text):
 
 @pytest.mark.parametrize(
     ("text", "limit", "message"),
-    [(" \n", 10, "empty"), ("x" * 20_001, 10, "20000"), ("car", 0, "limit"), ("car \ud800", 10, "text")],
+    [(" \n", 10, "empty"), ("x" * 20_001, 10, "20,000"), ("car", 0, "limit"), ("car \ud800", 10, "text")],
 )
 def test_bad_requests_are_refused(static, text, limit, message):
     with pytest.raises(InvalidRequest, match=message):
@@ -117,6 +117,7 @@ def test_the_judge_reads_each_fact_and_a_smaller_limit_gives_the_first(judged):
     text = "Why do people carry an umbrella in the rain?"
     facts = judged.facts(text, limit=5)
     assert len(facts) == 5 and all(fact.confidence >= 0.5 for fact in facts)
+    assert [fact.relevance for fact in facts] == sorted((fact.relevance for fact in facts), reverse=True)
     assert {"umbrella", "rain"} & set(facts[0].concepts)
     assert walks(judged.facts(text, limit=2)) == walks(facts[:2])
 
@@ -127,6 +128,28 @@ def test_a_false_fact_is_left_out_and_two_that_meet_are_joined(judged, embedded)
     [future] = judged.queue.submit(embedded.graph(), [JudgedFacts("We get cheese from cows.", 10)])
     [chain] = future.result()
     assert chain.concepts[1] == "milk" and set(chain.concepts) == {"cheese", "milk", "cow"}
+
+
+def test_with_models_a_text_reaches_a_concept_that_it_only_implies(judged, embedded):
+    rows = [
+        ("AtLocation", "envelope", "desk"),
+        ("HasPrerequisite", "mailing_letter", "postage"),
+        ("CapableOf", "volcano", "erupt"),
+    ]
+    embedded.load(embedded.file("dump.csv", "".join(dump_row(*row) for row in rows)))
+    text = "She put the letter in an envelope but had no stamp."
+    [future] = judged.queue.submit(embedded.graph(), [JudgedFacts(text, 10)])
+    found = sorted(sorted(path.concepts) for path in future.result())
+    assert found == [["desk", "envelope"], ["mailing letter", "postage"]]
+    assert [path.concepts for path in unjudged_facts(embedded.graph(), text, 10)] == [["envelope", "desk"]]
+
+
+def test_a_paraphrase_is_left_out_and_another_fact_about_the_same_thing_is_not(judged, embedded):
+    rows = [("CapableOf", "conductor", f"{verb}_orchestra") for verb in ("lead", "direct")]
+    rows.append(("CapableOf", "conductor", "hold_baton"))
+    embedded.load(embedded.file("dump.csv", "".join(dump_row(*row) for row in rows)))
+    [future] = judged.queue.submit(embedded.graph(), [JudgedFacts("What does a conductor do?", 10)])
+    assert sorted(path.concepts[1].split()[1] for path in future.result()) == ["baton", "orchestra"]
 
 
 @pytest.mark.parametrize(("context", "middle"), [("We went fishing.", "river"), ("Ask a stockbroker", "wall street")])

@@ -8,7 +8,7 @@ from conceptpath.client.requests import MAX_TEXT, Limit, Query
 
 
 class Fact(models.Path):
-    """A path that starts at a concept of the text."""
+    """A path that starts at a concept that the text mentions or implies."""
 
     relevance: float = Field(description="How much it bears on the text, from 0 to 1.")
 
