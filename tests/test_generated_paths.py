@@ -87,8 +87,7 @@ def test_static_requests_go_on_while_the_generator_is_stuck_and_it_recovers_from
         assert client.paths("cow", "moon", source="generated", limit=1, order="score").paths  # From the cache.
         assert not any(request.done() for request in stuck)
         process.kill()
-    assert any(isinstance(request.exception(), GeneratorUnavailable) for request in stuck)
-    assert client.paths("cow", "star", source="generated", limit=1, order="score").paths
+    assert all(request.result().paths for request in stuck)
 
 
 def test_a_ready_generator_that_cannot_load_leaves_a_static_service(embedded, tmp_path, monkeypatch):

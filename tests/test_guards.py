@@ -6,6 +6,8 @@ import socket
 import subprocess
 import sys
 import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -98,10 +100,15 @@ def test_workers_share_their_metrics_and_log_json_without_users_text(starter):
             url = next(line for line in service.stdout if "Listening on" in line).split()[-1].rstrip('"}')
             logged = []
             while len({line["process"] for line in logged if "route" in line}) < 2:
-                httpx2.get(f"{url}/concepts/umbrella", timeout=60).raise_for_status()
-                while "route" not in (line := json.loads(service.stdout.readline())):
-                    pass
-                logged.append(line)
+                # Several at once, or whichever worker wakes first takes them all.
+                with httpx2.Client(timeout=60) as http, ThreadPoolExecutor(16) as threads:
+                    replies = list(threads.map(http.get, [f"{url}/concepts/umbrella"] * 16))
+                for reply in replies:
+                    while "route" not in (line := json.loads(service.stdout.readline())):
+                        pass
+                    logged.append(line)
+                    assert reply.is_success
+                time.sleep(0.2)
             metrics = httpx2.get(f"{url}/metrics").text
         finally:
             service.terminate()

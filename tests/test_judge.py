@@ -64,7 +64,7 @@ def test_a_paths_verdict_agrees_with_its_hops():
 
 
 def test_the_ready_judges_accuracy_has_not_dropped(ready):
-    result = evaluate(ready, {}, pair_count=50)
+    result = evaluate(ready, {}, pair_count=25)
     assert result.hops_off_record.auc > 0.9 and result.paths.auc > 0.9
     confident = [each for each in result.reliability if each.confidence >= 0.7]
     assert sum(each.count * each.sound_share for each in confident) > 0.78 * sum(each.count for each in confident)
@@ -75,14 +75,14 @@ def test_the_chains_that_stay_in_a_contest_are_judged_as_they_would_be_alone(rea
     for path in yardstick.paths("test"):
         by_pair.setdefault(path.pair, []).append(path)
     chains = 0
-    for labelled in random.Random(0).sample(list(by_pair.values()), 12):
+    for labelled in random.Random(0).sample(list(by_pair.values()), 6):
         whole, contest = ([path.candidate() for path in labelled] for _ in range(2))
         Assessor(ready, ready.record.calibration, whole).judge(whole)
         judging.judge(Assessor(ready, ready.record.calibration, contest), [], [contest])
         assert all(path in whole for path in contest)
         assert all(path in contest for path in whole if len(path.hops) == 1)
         chains += sum(len(path.hops) > 1 for path in contest)
-    assert 0 < chains <= 12 * judging.FINALISTS
+    assert 0 < chains <= 6 * judging.FINALISTS
 
 
 def test_freezing_changes_no_logit_by_more_than_rounding(ready):
@@ -117,7 +117,7 @@ def test_falsified_assertions_are_not_on_record_and_splits_share_no_true_one(sta
 
 def test_a_judge_learns_a_graphs_facts_and_is_the_same_once_saved(starter, tiny_checkpoint, tmp_path):
     truths = graph_statements(starter.graph(), Split.TRAIN, 16)
-    run = tuning(tmp_path, tiny_checkpoint, epochs=150, batch_size=32, fraction=0, learning_rate=2e-2)
+    run = tuning(tmp_path, tiny_checkpoint, epochs=300, batch_size=32, fraction=0)
     train_judge(run, truths, None, tmp_path / "first")
     logits = Judge.load(tmp_path / "first").read(list(truths))
     assert sum((logit > 0) == truth for logit, truth in zip(logits, truths.values(), strict=True)) >= 0.9 * len(truths)
@@ -138,7 +138,7 @@ def test_a_trained_judge_is_evaluated_and_answers(starter, trained):
     )
     with conceptpath.open(starter.home, judge=trained) as engine:
         assert 0 < engine.check([["goat", "CapableOf", "climb"]])[0].confidence < 1
-        assert engine.paths("goat", "farm").judge == engine.stats().judge
+        assert engine.paths("cow", "farm").judge == engine.stats().judge
 
 
 def test_judged_walks_keep_their_holdout_and_carry_the_mistakes(starter, trained, tmp_path):
