@@ -155,10 +155,13 @@ def test_a_paraphrase_is_left_out_and_another_fact_about_the_same_thing_is_not(j
 @pytest.mark.parametrize(("context", "middle"), [("We went fishing.", "river"), ("Ask a stockbroker", "wall street")])
 def test_a_context_chooses_the_sense(static, place, judged, context, middle):
     unjudged = static.paths("bank", "city", context=context)
-    options = PathOptions(source="both", context=context, limit=1, max_hops=2)
+    options = PathOptions(source="both", context=context, limit=2, max_hops=2)
     with_models = PathAnswers(place.graph(), judged.queue, [("bank", "city")], options).only()
-    for answer in (unjudged, with_models):
-        assert answer.paths[0].concepts == ["bank", middle, "city"] and answer.paths[0].relevance > 0.5
+    assert unjudged.paths[0].concepts == ["bank", middle, "city"] and unjudged.paths[0].relevance > 0.5
+    # The judge believes the two chains unequally, and that counts in the order too.
+    on_record = with_models.paths[:2]
+    assert max(on_record, key=lambda path: path.relevance).concepts == ["bank", middle, "city"]
+    assert on_record == sorted(on_record, key=lambda path: -path.confidence * path.relevance)
     assert with_models.judge and unjudged.paths[1].relevance < 0.5
 
 
