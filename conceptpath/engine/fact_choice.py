@@ -63,7 +63,8 @@ def shortlist(graph: Graph, leads: Leads, limit: int) -> Ints:
         said.add(gist)
         return True
 
-    return np.fromiter(islice(filter(will_do, range(len(leads.far))), LOOKED_AT * max(limit, WEIGHED)), np.int32)
+    rows = (row for row in range(len(leads.far)) if will_do(row))
+    return np.fromiter(islice(rows, LOOKED_AT * max(limit, WEIGHED)), np.int32)
 
 
 def choose_facts(graph: Graph, leads: Leads, logits: Matrix, limit: int, models: Models | None) -> list[Candidate]:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
 from math import log
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -78,7 +78,9 @@ class Leads(NamedTuple):
     """What an open question adds to its logit, once a ranker has said."""
 
     def only(self, rows: Ints) -> "Leads":
-        return self._make(each[rows] if isinstance(each, np.ndarray) else each for each in self)
+        fields = self._asdict().items()
+        arrays: dict[str, Any] = {name: each[rows] for name, each in fields if isinstance(each, np.ndarray)}
+        return self._replace(**arrays)
 
     def path(self, graph: Graph, row: int) -> Candidate:
         """From the form of the seed that has the edge."""
@@ -172,7 +174,8 @@ def _edges(graph: Graph, seed: Seed) -> Ints:
     places = places[np.lexsort((-_degrees(graph, index.neighbours[places]), -index.weights[places]))]
     facts = index.families[index.neighbours[places]].astype(np.int64) * len(is_worldly) + index.labels[places]
     firsts = np.sort(np.unique(facts, return_index=True)[1])
-    return places[firsts[: MOST_EDGES if seed.phrase else MOST_EDGES_IF_IMPLIED]]
+    kept: Ints = places[firsts[: MOST_EDGES if seed.phrase else MOST_EDGES_IF_IMPLIED]]
+    return kept
 
 
 def _hints(graph: Graph, seeds: Sequence[Seed], said: list[str], text: str) -> Matrix:
