@@ -32,10 +32,10 @@ ROWS = [
     ("IsA", "happening", "event"),
     ("AtLocation", "bank", "river"),
     ("AtLocation", "river", "city"),
-    ("AtLocation", "bank", "wall_street"),
-    ("AtLocation", "wall_street", "city"),
+    ("AtLocation", "bank", "financial_district"),
+    ("AtLocation", "financial_district", "city"),
     ("UsedFor", "river", "fishing"),
-    ("AtLocation", "stockbroker", "wall_street"),
+    ("AtLocation", "stockbroker", "financial_district"),
 ]
 
 
@@ -152,7 +152,9 @@ def test_a_paraphrase_is_left_out_and_another_fact_about_the_same_thing_is_not(j
     assert sorted(path.concepts[1].split()[1] for path in future.result()) == ["baton", "orchestra"]
 
 
-@pytest.mark.parametrize(("context", "middle"), [("We went fishing.", "river"), ("Ask a stockbroker", "wall street")])
+@pytest.mark.parametrize(
+    ("context", "middle"), [("We went fishing.", "river"), ("Ask a stockbroker", "financial district")]
+)
 def test_a_context_chooses_the_sense(static, place, judged, context, middle):
     unjudged = static.paths("bank", "city", context=context)
     options = PathOptions(source="both", context=context, limit=1, max_hops=2)
