@@ -6,11 +6,10 @@ from statistics import fmean
 from benchmarks.harness import arguments, show
 from conceptpath.models.encoder import Encoder
 from conceptpath.models.recipe import DEFAULT_ENCODER
-from conceptpath.tasks.entailment.runs import metrics
-from conceptpath.tasks.story.adapting import without_first_fold
+from conceptpath.tasks.adapters import ready_adapter
+from conceptpath.tasks.entailment.runs import metrics, without_first_fold
 from conceptpath.tasks.story.everyday import everyday_stories, with_asides
 from conceptpath.tasks.story.reader import Story, read_stories
-from conceptpath.tasks.story.saved import READY
 from conceptpath.tasks.story.task import StoryTask
 
 LONG = 12
@@ -43,7 +42,7 @@ def main():
     if options.model == "untuned":
         model = (task := StoryTask()).untuned(Encoder(DEFAULT_ENCODER, "cpu"))
     else:
-        task, model = StoryTask.load(READY, "cpu")
+        task, model = StoryTask.load(ready_adapter("story"), "cpu")
     everyday = everyday_stories("test")
     verdicts = task.judge(model, everyday)
     report("everyday, test split", task, everyday, verdicts)
@@ -52,7 +51,7 @@ def main():
     if options.asides:
         padded = with_asides(everyday, "test", options.asides)
         report(f"  with {options.asides} asides in each", task, padded, task.judge(model, padded))
-    _, trip = without_first_fold(read_stories(options.data / "stories/stories.json", True))
+    _, trip = without_first_fold(task, read_stories(options.data / "stories/stories.json", True))
     report("TRIP, the first fold of five", task, trip, task.judge(model, trip))
 
     sentences = [text for story, _ in long if story.id.endswith("-0") for text in story.sentences][:100]

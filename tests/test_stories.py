@@ -9,12 +9,12 @@ import pytest
 from conceptpath.base.errors import BadFile, BadRecord, InvalidRequest, ModelUnavailable
 from conceptpath.cli.entailment import judged as judged_by
 from conceptpath.models.encoder import Encoder
+from conceptpath.tasks.adapters import adapter_record
 from conceptpath.tasks.entailment import runs
 from conceptpath.tasks.story import adapting
 from conceptpath.tasks.story.everyday import _family, everyday_stories, with_asides, write_everyday
 from conceptpath.tasks.story.premises import MOST, pairs_of
 from conceptpath.tasks.story.reader import Story, read_stories, story_of
-from conceptpath.tasks.story.saved import ADAPTER, READY
 from conceptpath.tasks.story.task import StoryTask, _verdict
 from tests.encoders import tuning
 
@@ -175,7 +175,7 @@ def test_an_adapter_is_calibrated_saved_and_checked(tiny_checkpoint, tmp_path, m
     short = {split: [s for s in everyday_stories(split) if len(s.sentences) < 4][:60] for split in SPLITS}
     monkeypatch.setattr(adapting, "everyday_stories", short.get)
     adapting.train_adapter(tuning(tmp_path, tiny_checkpoint), short["test"], file := tmp_path / "a.safetensors")
-    assert 40 <= ADAPTER.header(file)[0].stories["given"] < 60
+    assert 40 <= adapter_record(file, "story").learnt["given"] < 60
     sound = [story for story in short["calibration"] if story.label]
     _, verdicts = judged_by(StoryTask(), file, None, "cpu", sound)
     assert sum(verdict.plausible for verdict in verdicts) >= 0.9 * len(sound)
@@ -185,11 +185,6 @@ def test_an_adapter_is_calibrated_saved_and_checked(tiny_checkpoint, tmp_path, m
     file.write_bytes(file.read_bytes()[:-1] + b"\x55")
     with pytest.raises(ModelUnavailable, match="damaged"):
         StoryTask.load(file)
-
-
-def test_the_ready_adapter_is_small_and_has_a_card():
-    card = READY.with_name("README.md").read_text("utf-8")
-    assert READY.stat().st_size < 4_000_000 and ADAPTER.header(READY)[0].encoder in card
 
 
 def test_the_ready_model_passes_ordinary_stories_and_sees_past_fillers(judged):

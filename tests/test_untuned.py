@@ -1,4 +1,4 @@
-"""Questions and dialogues with nothing trained, and the input that saved dialogue models keep."""
+"""Questions and dialogues with no model named, and the input that saved dialogue models keep."""
 
 import json
 

@@ -7,15 +7,17 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from typer import Argument, Option, Typer, echo
 
 from conceptpath.base.extras import require_models
-from conceptpath.cli.entailment import Checkpoint, Folds, Model, Predictions, Untuned, judged, show_metrics
+from conceptpath.cli.entailment import Folds, Predictions, Untuned, judged, show_metrics
 from conceptpath.cli.options import Device, Json
-from conceptpath.cli.tuning import Out, with_tuning
+from conceptpath.cli.tuning import AdapterOut, AsItIs, Checkpoint, Model, Out, say, with_tuning
 from conceptpath.models.recipe import Recipe
-from conceptpath.tasks.defaults import DEFAULT_SPEAKERS
+from conceptpath.tasks.defaults import ADAPTER_RECIPE, DEFAULT_SPEAKERS
 
 if TYPE_CHECKING:
     from conceptpath.client.tasks import Entailment
     from conceptpath.models.tuning import Tuning
+    from conceptpath.tasks.dialogue.reader import Dialogue
+    from conceptpath.tasks.entailment.task import Task
 
 app = Typer(help="Does a dialogue entail a hypothesis?", no_args_is_help=True, rich_markup_mode=None)
 
@@ -47,6 +49,16 @@ def train(
 
 
 @app.command()
+@with_tuning(ADAPTER_RECIPE)
+def train_adapter(tuning: "Tuning", data: Data, out: AdapterOut) -> None:
+    """Make a model as the ready one was made: from the everyday chats, and four fifths of --data."""
+    from conceptpath.tasks.dialogue import adapting
+    from conceptpath.tasks.dialogue.reader import read_dialogues
+
+    adapting.train_adapter(tuning, read_dialogues(data, True), out)
+
+
+@app.command()
 @with_tuning(Recipe())
 def cross_validate(
     tuning: "Tuning",
@@ -73,6 +85,7 @@ def cross_validate(
 def evaluate(
     data: Data,
     model: Model = None,
+    untuned: AsItIs = False,
     encoder: Checkpoint = None,
     acts: Acts = None,
     device: Device = "auto",
@@ -81,11 +94,10 @@ def evaluate(
     """Measure a model's accuracy."""
     require_models()
     from conceptpath.tasks.dialogue.reader import read_dialogues
-    from conceptpath.tasks.dialogue.task import DialogueTask
     from conceptpath.tasks.entailment.runs import metrics
 
     dialogues = read_dialogues(data, True, acts)
-    task, verdicts = judged(DialogueTask(acts="words" if acts else None), model, encoder, device, dialogues)
+    task, verdicts = _judged(dialogues, acts, model, untuned, encoder, device)
     show_metrics(metrics(task, dialogues, verdicts), json)
 
 
@@ -94,6 +106,7 @@ def ask(
     dialogue: Annotated[str, Argument(help="A transcript of `Name: text` lines.")],
     hypothesis: str,
     model: Model = None,
+    untuned: AsItIs = False,
     encoder: Checkpoint = None,
     device: Device = "auto",
     json: Json = False,
@@ -105,7 +118,7 @@ def ask(
     asked = dialogue_of(dialogue, hypothesis)
     from conceptpath.tasks.dialogue.task import DialogueTask
 
-    _, [verdict] = judged(DialogueTask(), model, encoder, device, [asked])
+    _, [verdict] = judged(DialogueTask(), model, encoder, device, [asked], untuned)
     echo(verdict.model_dump_json(indent=2) if json else "\n".join(_describe(verdict)))
 
 
@@ -113,6 +126,7 @@ def ask(
 def predict(
     data: Data,
     model: Model = None,
+    untuned: AsItIs = False,
     encoder: Checkpoint = None,
     acts: Acts = None,
     hypothesis: Annotated[str | None, Option(help="For dialogues that have none of their own.")] = None,
@@ -122,13 +136,23 @@ def predict(
     """Judge a file of dialogues."""
     require_models()
     from conceptpath.tasks.dialogue.reader import read_dialogues
-    from conceptpath.tasks.dialogue.task import DialogueTask
     from conceptpath.tasks.entailment.runs import write_predictions
 
     dialogues = read_dialogues(data, False, acts, hypothesis)
-    _, verdicts = judged(DialogueTask(acts="words" if acts else None), model, encoder, device, dialogues)
+    _, verdicts = _judged(dialogues, acts, model, untuned, encoder, device)
     write_predictions(out, dialogues, verdicts)
     echo(f"Wrote {len(verdicts):,} predictions to {out}: {sum(v.entailed for v in verdicts):,} entailed.")
+
+
+def _judged(
+    dialogues: list["Dialogue"], acts: Path | None, model: Path | None, untuned: bool, encoder: str | None, device: str
+) -> "tuple[Task[Dialogue, Entailment], list[Entailment]]":
+    from conceptpath.tasks.dialogue.task import DialogueTask
+
+    if acts and not (model or untuned or encoder):
+        say("The ready model reads no acts, so the untuned checkpoint answers.")
+        untuned = True
+    return judged(DialogueTask(acts="words" if acts else None), model, encoder, device, dialogues, untuned)
 
 
 def _describe(verdict: "Entailment") -> Iterator[str]:

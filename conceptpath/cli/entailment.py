@@ -9,7 +9,7 @@ from typer import Option, Typer, echo
 
 from conceptpath.base.errors import InvalidRequest
 from conceptpath.cli.tuning import Out, with_tuning
-from conceptpath.models.recipe import DEFAULT_ENCODER, Recipe
+from conceptpath.models.recipe import Recipe
 
 if TYPE_CHECKING:
     from conceptpath.client.tasks import Verdict
@@ -20,8 +20,6 @@ app = Typer(help="Tune an encoder on entailment corpora.", no_args_is_help=True,
 
 Folds = Annotated[int, Option(min=2, max=100)]
 Untuned = Annotated[bool, Option("--untuned", help="Test the entailment checkpoint as it is, on the same folds.")]
-Model = Annotated[Path | None, Option(help="A folder from `train`. [default: the untuned --encoder]")]
-Checkpoint = Annotated[str | None, Option(help=f"An entailment checkpoint. [default: {DEFAULT_ENCODER}]")]
 Predictions = Annotated[Path, Option(help="Where to write the verdicts, as JSON.")]
 
 
@@ -38,7 +36,7 @@ def train(
 
 def judged[Item: "Labelled", Result: "Verdict"](
     default: "Task[Item, Result]",
-    folder: Path | None,
+    saved: Path | None,
     encoder: str | None,
     device: str,
     items: Sequence["Item"],
@@ -46,18 +44,15 @@ def judged[Item: "Labelled", Result: "Verdict"](
 ) -> "tuple[Task[Item, Result], list[Result]]":
     """By a trained or the ready model with its own settings, or by an untuned checkpoint with those of `default`."""
     from conceptpath.models.encoder import Encoder
+    from conceptpath.tasks.adapters import model_to_load
     from conceptpath.tasks.entailment.runs import judge
 
-    if folder and (encoder or untuned):
-        raise InvalidRequest(f"Give --model or {'--encoder' if encoder else '--untuned'}, not both.")
-    if not (folder or encoder or untuned):
-        folder = default.ready
-    if folder:
-        task, model = default.load(folder, device)
+    if isinstance(chosen := model_to_load(default.name, saved, encoder, untuned), Path):
+        task, model = default.load(chosen, device)
         if unused := [name for name, given in default if given and not getattr(task, name)]:
             raise InvalidRequest(f"The model was trained without --{unused[0]}, and cannot use that. Leave it out.")
     else:
-        task, model = default, default.untuned(Encoder(encoder or DEFAULT_ENCODER, device))
+        task, model = default, default.untuned(Encoder(chosen, device))
     return task, judge(task, model, items)
 
 

@@ -7,12 +7,11 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option, Typer, echo
 
-from conceptpath.base.errors import InvalidRequest
 from conceptpath.base.extras import require_models
 from conceptpath.cli.options import Device, Json, ServiceUrl, open_knowledge
-from conceptpath.cli.tuning import Out, say, with_tuning
+from conceptpath.cli.tuning import AdapterOut, AsItIs, Checkpoint, Model, Out, say, with_tuning
 from conceptpath.models.recipe import Recipe
-from conceptpath.tasks.defaults import DEFAULT_KNOWLEDGE, QA_ENCODER
+from conceptpath.tasks.defaults import ADAPTER_RECIPE, DEFAULT_KNOWLEDGE
 
 if TYPE_CHECKING:
     from conceptpath.base.questions import Question
@@ -22,8 +21,6 @@ if TYPE_CHECKING:
 
 app = Typer(help="Answer multiple-choice questions with knowledge.", no_args_is_help=True, rich_markup_mode=None)
 
-Model = Annotated[Path | None, Option(help="A folder from `conceptpath qa train`. [default: the untuned --encoder]")]
-Checkpoint = Annotated[str | None, Option(help=f"An entailment checkpoint. [default: {QA_ENCODER}]")]
 Data = Annotated[Path, Option(help="Questions: JSON Lines, Parquet or CSV.")]
 
 
@@ -49,9 +46,25 @@ def train(
 
 
 @app.command()
+@with_tuning(ADAPTER_RECIPE)
+def train_adapter(
+    tuning: "Tuning",
+    train: Annotated[list[Path], Option(help="Questions. Repeat it to mix files.")],
+    out: AdapterOut,
+    service: ServiceUrl = None,
+) -> None:
+    """Make a model as the ready one was made: with triples, part of them hidden, and the everyday questions."""
+    from conceptpath.tasks.qa import adapting
+
+    with _fetcher(service) as fetcher:
+        adapting.train_adapter(tuning, fetcher, train, out)
+
+
+@app.command()
 def evaluate(
     data: Data,
     model: Model = None,
+    untuned: AsItIs = False,
     encoder: Checkpoint = None,
     service: ServiceUrl = None,
     out: Annotated[Path | None, Option(help="Write each question's scores and evidence here, as JSON Lines.")] = None,
@@ -64,7 +77,7 @@ def evaluate(
     from conceptpath.tasks.qa.results import evaluation_of, write_scores
 
     questions = read_questions(data, answered=True)
-    answers = _answers(model, encoder, device, service, questions, data)
+    answers = _answers(model, untuned, encoder, device, service, questions, data)
     if out:
         write_scores(out, questions, answers)
     result = evaluation_of(questions, answers)
@@ -76,6 +89,7 @@ def evaluate(
 def predict(
     data: Data,
     model: Model = None,
+    untuned: AsItIs = False,
     encoder: Checkpoint = None,
     service: ServiceUrl = None,
     out: Annotated[Path, Option(help="Where to write the id,label lines.")] = Path("predictions.csv"),
@@ -87,7 +101,7 @@ def predict(
     from conceptpath.tasks.qa.results import write_predictions
 
     questions = read_questions(data)
-    write_predictions(out, questions, _answers(model, encoder, device, service, questions, data))
+    write_predictions(out, questions, _answers(model, untuned, encoder, device, service, questions, data))
     echo(f"Wrote {len(questions):,} predictions to {out}.")
 
 
@@ -96,6 +110,7 @@ def ask(
     question: str,
     choices: Annotated[list[str], Argument(help="Two or more.")],
     model: Model = None,
+    untuned: AsItIs = False,
     encoder: Checkpoint = None,
     concept: Annotated[str | None, Option(help="What the question is about. [default: found in its text]")] = None,
     service: ServiceUrl = None,
@@ -107,7 +122,7 @@ def ask(
     from conceptpath.base.questions import question_of
 
     asked = question_of({"question": question, "choices": choices, "question_concept": concept})
-    [answer] = _answers(model, encoder, device, service, [asked], None)
+    [answer] = _answers(model, untuned, encoder, device, service, [asked], None)
     echo(answer.model_dump_json(indent=2) if json else "\n".join(_describe(answer)))
 
 
@@ -150,21 +165,22 @@ def _fetcher(url: str | None, cached: bool = True, model: Path | None = None) ->
 
 
 def _answers(
-    folder: Path | None,
+    saved: Path | None,
+    untuned: bool,
     encoder: str | None,
     device: str,
     url: str | None,
     questions: Sequence["Question"],
     file: Path | None,
 ) -> list["Answer"]:
-    if folder and encoder:
-        raise InvalidRequest("Give --model or --encoder, not both.")
     from conceptpath.models.encoder import Encoder
+    from conceptpath.tasks.adapters import model_to_load
     from conceptpath.tasks.qa.answering import answer_questions
     from conceptpath.tasks.qa.model import QaModel
 
-    model = QaModel.load(folder, device) if folder else QaModel.untuned(Encoder(encoder or QA_ENCODER, device))
-    with _fetcher(url, bool(file), folder) as fetcher:
+    chosen = model_to_load("qa", saved, encoder, untuned)
+    model = QaModel.load(chosen, device) if isinstance(chosen, Path) else QaModel.untuned(Encoder(chosen, device))
+    with _fetcher(url, bool(file), saved) as fetcher:
         return answer_questions(model, fetcher, questions, file)
 
 

@@ -8,7 +8,7 @@ from typer import Argument, Option, Typer, echo
 from conceptpath.base.extras import require_models
 from conceptpath.cli.entailment import Folds, Predictions, Untuned, judged, show_metrics
 from conceptpath.cli.options import Device, Json
-from conceptpath.cli.tuning import Out, with_tuning
+from conceptpath.cli.tuning import AdapterOut, AsItIs, Checkpoint, Model, Out, with_tuning
 from conceptpath.tasks.defaults import STORY_RECIPE
 
 if TYPE_CHECKING:
@@ -17,11 +17,6 @@ if TYPE_CHECKING:
 app = Typer(help="Is a story plausible, and if not, where does it break?", no_args_is_help=True, rich_markup_mode=None)
 
 Data = Annotated[Path, Option(help="Stories: records, a table, or plain text with one story per paragraph.")]
-Model = Annotated[
-    Path | None, Option(help="A folder from `train`, or a file from `train-adapter`. [default: the ready model]")
-]
-AsItIs = Annotated[bool, Option("--untuned", help="Use the default entailment checkpoint as it is, to compare.")]
-Checkpoint = Annotated[str | None, Option(help="Use this entailment checkpoint as it is.")]
 Negatives = Annotated[
     Literal["swap", "replace"] | None, Option(help="Also learn from plausible stories with altered sentences.")
 ]
@@ -40,9 +35,7 @@ def train(tuning: "Tuning", data: Data, out: Out, negatives: Negatives = None) -
 
 @app.command()
 @with_tuning(STORY_RECIPE)
-def train_adapter(
-    tuning: "Tuning", data: Data, out: Annotated[Path, Option(help="The .safetensors file to save it in.")]
-) -> None:
+def train_adapter(tuning: "Tuning", data: Data, out: AdapterOut) -> None:
     """Make a model as the ready one was made: from the everyday stories, and four fifths of --data."""
     from conceptpath.tasks.story import adapting
     from conceptpath.tasks.story.reader import read_stories

@@ -24,6 +24,12 @@ OPTIONS = {
     "device": Device,
 }
 Out = Annotated[Path, Option(help="The folder to save the model in.")]
+AdapterOut = Annotated[Path, Option(help="The .safetensors file to save it in.")]
+Model = Annotated[
+    Path | None, Option(help="A folder from `train`, or a file from `train-adapter`. [default: the ready model]")
+]
+AsItIs = Annotated[bool, Option("--untuned", help="Use the ready model's checkpoint as it is, to compare.")]
+Checkpoint = Annotated[str | None, Option(help="Use this entailment checkpoint as it is.")]
 say = partial(echo, err=True)
 
 

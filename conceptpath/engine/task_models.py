@@ -1,10 +1,12 @@
-"""The three tasks as the engine answers them: one request at a time, off the threads that paths need."""
+"""The three tasks as the engine answers them: in turns, off the threads that paths need."""
 
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
-from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from contextvars import Context
+from functools import partial
+from pathlib import Path
+from typing import Any
 
 from pydantic import BaseModel
 
@@ -13,35 +15,30 @@ from conceptpath.base.extras import require_models
 from conceptpath.base.questions import Question, question_of
 from conceptpath.client import Knowledge, tasks
 from conceptpath.engine.setup import ModelFolders
-from conceptpath.models.recipe import DEFAULT_ENCODER
-from conceptpath.tasks.defaults import QA_ENCODER
-
-if TYPE_CHECKING:
-    from conceptpath.models.encoder import Encoder
-    from conceptpath.tasks.entailment.model import Entailer
-    from conceptpath.tasks.entailment.task import Task
-    from conceptpath.tasks.qa.model import QaModel
+from conceptpath.engine.task_turns import TaskTurns
+from conceptpath.models.slices import before_slice
 
 MAX_WAITING = 64
 
 
 class TaskModels:
     def __init__(self, knowledge: Knowledge, folders: ModelFolders, device: str = "auto", static: bool = False) -> None:
-        """A task with no model of its own gets the ready one, or else an untuned checkpoint, unless `static`."""
+        """A task with no model of its own gets the ready one, unless `static`."""
         self._knowledge, self._folders, self._device, self._static = knowledge, folders, device, static
-        self._thread, self._places = ThreadPoolExecutor(1, "tasks"), threading.Semaphore(MAX_WAITING)
-        self._entailers: dict[str, tuple[Task[Any, Any], Entailer]] = {}
-        self._checkpoints: dict[str, Encoder] = {}
+        # A thread for each request, so that a long one can stop halfway. Only one computes at a time.
+        self._threads, self._turns = ThreadPoolExecutor(MAX_WAITING, "tasks"), TaskTurns()
+        self._admitting, self._open = threading.Lock(), set[Future[Any]]()
+        self._models: dict[str, Any] = {}
+        self._loading = threading.Lock()
 
     def load_named(self) -> None:
         """So that a bad model stops a service from starting."""
-        if self._folders.qa:
-            self._qa  # noqa: B018
-        for name in ("dialogue", "story"):
-            if getattr(self._folders, name):
-                self._entailer(name)
+        for name, folder in self._folders._asdict().items():
+            if folder:
+                self._model(name)
 
     def submit(self, query: tasks.AnswerQuery | tasks.EntailmentQuery | tasks.PlausibilityQuery) -> Future[BaseModel]:
+        """Cancelling the future stops the work at the end of its slice."""
         from conceptpath.tasks.dialogue.reader import dialogue_of
         from conceptpath.tasks.story.reader import story_of
 
@@ -54,53 +51,63 @@ class TaskModels:
                 return self._submit(self._judge, "story", story_of(query.story))
 
     def close(self) -> None:
-        self._thread.shutdown(wait=False, cancel_futures=True)
+        self._threads.shutdown(wait=False)
+        for request in self._open.copy():
+            request.cancel()
 
     def _answer(self, question: Question) -> BaseModel:
-        model = self._qa
+        model = self._model("qa")
         from conceptpath.tasks.qa.answering import answer_questions
         from conceptpath.tasks.qa.fetching import Fetcher
 
         return answer_questions(model, Fetcher(self._knowledge), [question])[0]
 
     def _judge(self, name: str, item: object) -> Any:
-        task, model = self._entailer(name)
+        task, model = self._model(name)
         return task.judge(model, [item])[0]
 
-    @cached_property
-    def _qa(self) -> "QaModel":
-        if not (folder := self._folders.qa) and self._static:
-            raise ModelUnavailable("ConceptPath is static. Start it with --qa-model, or without --static.")
-        require_models("A QA model")
-        from conceptpath.tasks.qa.model import QaModel
+    def _model(self, name: str) -> Any:
+        """For work on this thread. Loading one holds up no request for another that is loaded."""
+        if not (saved := getattr(self._folders, name)) and self._static:
+            raise ModelUnavailable(f"ConceptPath is static. Start it with --{name}-model, or without --static.")
+        require_models("A QA model" if name == "qa" else f"The {name} task")
+        if name not in self._models:
+            with self._loading:
+                if name not in self._models:
+                    # In a context of its own: a model's trial run is neither sliced nor cancelled.
+                    self._models[name] = Context().run(_load, name, saved, self._device)
+        from conceptpath.models.devices import CORES, use_cores
 
-        return QaModel.load(folder, self._device) if folder else QaModel.untuned(self._checkpoint(QA_ENCODER))
-
-    def _entailer(self, name: str) -> "tuple[Task[Any, Any], Entailer]":
-        if name not in self._entailers:
-            if not (folder := getattr(self._folders, name)) and self._static:
-                raise ModelUnavailable(f"ConceptPath is static. Start it with --{name}-model, or without --static.")
-            require_models(f"The {name} task")
-            from conceptpath.tasks.dialogue.task import DialogueTask
-            from conceptpath.tasks.story.task import StoryTask
-
-            task = DialogueTask() if name == DialogueTask.name else StoryTask()
-            folder = folder or task.ready
-            self._entailers[name] = (
-                task.load(folder, self._device) if folder else (task, task.untuned(self._checkpoint(DEFAULT_ENCODER)))
-            )
-        return self._entailers[name]
-
-    def _checkpoint(self, name: str) -> "Encoder":
-        from conceptpath.models.encoder import Encoder
-
-        if name not in self._checkpoints:
-            self._checkpoints[name] = Encoder(name, self._device)
-        return self._checkpoints[name]
+        use_cores(CORES)
+        return self._models[name]
 
     def _submit(self, work: Callable[..., Any], *arguments: object) -> Future[Any]:
-        if not self._places.acquire(blocking=False):
-            raise QueueFull(f"{MAX_WAITING} requests are waiting for the task models. Try again shortly.")
-        future = self._thread.submit(work, *arguments)
-        future.add_done_callback(lambda _: self._places.release())
-        return future
+        with self._admitting:
+            if len(self._open) >= MAX_WAITING:
+                raise QueueFull(f"{MAX_WAITING} requests are waiting for the task models. Try again shortly.")
+            self._open.add(request := Future[Any]())
+        request.add_done_callback(self._open.discard)
+        self._threads.submit(self._run, request, partial(work, *arguments))
+        return request
+
+    def _run(self, request: Future[Any], work: Callable[[], Any]) -> None:
+        before_slice.set(partial(self._turns.take, request))
+        try:
+            finish = partial(request.set_result, None if request.cancelled() else work())
+        except BaseException as error:
+            finish = partial(request.set_exception, error)
+        self._turns.leave(request)
+        self._open.discard(request)
+        # Only now, since a future that is marked as running cannot be cancelled.
+        if request.set_running_or_notify_cancel():
+            finish()
+
+
+def _load(name: str, saved: Path | None, device: str) -> Any:
+    from conceptpath.tasks.adapters import ready_adapter
+    from conceptpath.tasks.dialogue.task import DialogueTask
+    from conceptpath.tasks.qa.model import QaModel
+    from conceptpath.tasks.story.task import StoryTask
+
+    kinds: dict[str, Any] = {"qa": QaModel, "dialogue": DialogueTask, "story": StoryTask}
+    return kinds[name].load(saved or ready_adapter(name), device)

@@ -17,9 +17,15 @@ CORES = torch.get_num_threads()
 WORKERS = min(CORES, 8)
 
 
+def use_cores(count: int) -> None:
+    """For this thread. A new one would otherwise take the count that any thread set last."""
+    if torch.get_num_threads() != count:
+        torch.set_num_threads(count)
+
+
 def side_by_side() -> ThreadPoolExecutor:
     """Threads that share out the cores, for 8-bit layers, each of which uses one."""
-    return ThreadPoolExecutor(WORKERS, initializer=torch.set_num_threads, initargs=(CORES // WORKERS,))
+    return ThreadPoolExecutor(WORKERS, initializer=use_cores, initargs=(CORES // WORKERS,))
 
 
 def release_memory() -> None:

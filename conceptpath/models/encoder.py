@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from itertools import chain
+from itertools import batched, chain
 from pathlib import Path
 from typing import Any
 
@@ -15,13 +15,14 @@ from conceptpath.base.errors import ModelUnavailable, first_line
 from conceptpath.base.progress import Advance
 from conceptpath.models.batches import chunks_by_length
 from conceptpath.models.deberta import freeze_deberta, use_near_attention
-from conceptpath.models.devices import WORKERS, choose_device, has_bfloat16, release_memory, side_by_side
+from conceptpath.models.devices import CORES, WORKERS, choose_device, has_bfloat16, release_memory, side_by_side
 from conceptpath.models.labels import LABELS, rows_for_labels
 from conceptpath.models.packing import pack_linears
 from conceptpath.models.pretrained import load_pretrained
+from conceptpath.models.recipe import RANK, SCALE
+from conceptpath.models.slices import SLICE, before_slice
 from conceptpath.models.tokens import Joiner, Tokens
 
-RANK, SCALE = 16, 2
 # In a narrower model, the matrices are too little of the work for 8 bits to pay.
 WIDE = 512
 # In tokens: what one more pass through the model costs, and the most that a pass takes.
@@ -81,10 +82,13 @@ class Encoder(nn.Module):
         shares = (
             [distinct[first::WORKERS] for first in range(min(WORKERS, len(distinct)))] if self._pool else [distinct]
         )
+        pause, (overhead, most) = before_slice.get(), self._chunks
+        if pause and self.device.type == "cpu":
+            most = min(most, SLICE * CORES // len(shares))
         chunks = [
             share[chunk]
             for share in shares
-            for chunk in chunks_by_length([len(tokens.ids) for tokens in share], *self._chunks)
+            for chunk in chunks_by_length([len(tokens.ids) for tokens in share], overhead, most)
         ]
 
         def compute(chunk: Sequence[Tokens]) -> Tensor:
@@ -94,7 +98,11 @@ class Encoder(nn.Module):
                 advance(len(chunk) / len(distinct))
             return vectors
 
-        vectors = list((self._pool.map if self._pool else map)(compute, chunks))
+        vectors: list[Tensor] = []
+        for some in batched(chunks, len(shares) if pause else len(chunks)):
+            if pause:
+                pause(sum(len(tokens.ids) for chunk in some for tokens in chunk) // CORES)
+            vectors += (self._pool.map if self._pool else map)(compute, some)
         places = {tokens: place for place, tokens in enumerate(chain.from_iterable(chunks))}
         return torch.cat(vectors)[[places[tokens] for tokens in sequences]]
 
@@ -120,8 +128,7 @@ class Encoder(nn.Module):
         else:
             from peft import LoraConfig, LoraModel
 
-            linear = (name for name, module in self.model.named_modules() if isinstance(module, nn.Linear))
-            depths = {name: int(found[1]) for name in linear if (found := re.search(r"\.(\d+)\.", name))}
+            depths = self._depths()
             upper = [name for name, depth in depths.items() if depth >= (max(depths.values()) + 1) // 3]
             adapters = LoraModel(
                 self.model, LoraConfig(r=RANK, lora_alpha=SCALE * RANK, target_modules=upper), "default"
@@ -135,6 +142,26 @@ class Encoder(nn.Module):
         for _, value in (*own, *self.labels.named_parameters()):
             value.data = value.data.float()
             value.requires_grad_()
+
+    def begin_frozen_tuning(self, sample: Sequence[Tokens]) -> None:
+        """Tune an adapter on the upper half, with the rest as `freeze` makes it: about twice as fast on a CPU.
+
+        Only the adapter can be saved afterwards. It leaves queries and keys alone, which have fixed the positions.
+        """
+        from conceptpath.models.low_rank import LowRank, with_gradient
+
+        depths = self._depths()
+        weights = {
+            name: self.model.get_parameter(f"{name}.weight")
+            for name, depth in depths.items()
+            if depth >= (max(depths.values()) + 1) // 2
+        }
+        self._fix_layers(sample)
+        for name, weight in weights.items():
+            wrap = with_gradient if re.search("query|key", name) else LowRank
+            self.model.set_submodule(name, wrap(self.model.get_submodule(name), weight))
+        self.labels.requires_grad_()
+        release_memory()
 
     def end_tuning(self) -> None:
         """Merge the adapter, and round as loading would, so that results are the same before and after a save."""
@@ -161,13 +188,8 @@ class Encoder(nn.Module):
 
         Given a `sample` of a dozen typical inputs, a wide DeBERTa that would compute in float32 does so in 8 bits.
         """
-        if stack := freeze_deberta(self.model):
-            self._chunks = UNPADDED_CHUNKS
-            if sample and self._dtype == torch.float32 and self.width >= WIDE:
-                from conceptpath.models.quantising import quantise_layers
-
-                quantise_layers(stack, self.model.get_input_embeddings(), lambda: self(sample))
-                self._pool = side_by_side()
+        if self._fix_layers(sample):
+            self._pool = side_by_side()
         pack_linears(self.model)
         release_memory()
 
@@ -181,6 +203,23 @@ class Encoder(nn.Module):
         finally:
             self.model.set_submodule(self._last, nn.Identity())
         self._tokenizer.save_pretrained(folder)
+
+    def _depths(self) -> dict[str, int]:
+        """Of each linear layer in the stack."""
+        linear = (name for name, module in self.model.named_modules() if isinstance(module, nn.Linear))
+        return {name: int(found[1]) for name in linear if (found := re.search(r"\.(\d+)\.", name))}
+
+    def _fix_layers(self, sample: Sequence[Tokens]) -> bool:
+        """Gives whether they are now in 8 bits."""
+        if not (stack := freeze_deberta(self.model)):
+            return False
+        self._chunks = UNPADDED_CHUNKS
+        if not sample or self._dtype != torch.float32 or self.width < WIDE:
+            return False
+        from conceptpath.models.quantising import quantise_layers
+
+        quantise_layers(stack, self.model.get_input_embeddings(), lambda: self(sample))
+        return True
 
     def _padded(self, sequences: Sequence[Tokens]) -> dict[str, Tensor]:
         width, pad = len(sequences[0].ids), self.model.config.pad_token_id or 0

@@ -1,5 +1,6 @@
 """Loading from the Hugging Face hub, or from a folder."""
 
+import threading
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,6 +13,8 @@ from xxhash import xxh3_64_hexdigest
 
 WEIGHTS = "model.safetensors"
 FILES = ("config.json", WEIGHTS, "tokenizer.json", "tokenizer_config.json")
+# `transformers` patches PyTorch for the whole process while it loads a model.
+_ONE_AT_A_TIME = threading.Lock()
 
 
 class Pin(NamedTuple):
@@ -33,13 +36,14 @@ def load_pretrained(kind: Any, name: str, **options: Any) -> Any:
     """`kind.from_pretrained`, quietly. A model's own code is never run, and a downloaded one needs no network."""
     logging.set_verbosity_error()
     logging.disable_progress_bar()
-    if Path(name).is_dir():
+    if not Path(name).is_dir():
+        pin = PINS.get(name)
+        if pin and kind not in (AutoConfig, AutoTokenizer):
+            _check_weights(name, pin)
+        options["revision"] = pin.revision if pin else "main"
+        name = _downloaded(name, options["revision"])
+    with _ONE_AT_A_TIME:
         return kind.from_pretrained(name, trust_remote_code=False, **options)
-    pin = PINS.get(name)
-    if pin and kind not in (AutoConfig, AutoTokenizer):
-        _check_weights(name, pin)
-    revision = pin.revision if pin else "main"
-    return kind.from_pretrained(_downloaded(name, revision), revision=revision, trust_remote_code=False, **options)
 
 
 def weights_digest(file: Path | str) -> str:

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 
 DEFAULT_ENCODER = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
+# Of every adapter.
+RANK, SCALE = 16, 2
 
 
 @dataclass(frozen=True)

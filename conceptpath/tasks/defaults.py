@@ -4,8 +4,9 @@ from typing import Final
 
 from conceptpath.models.recipe import Recipe
 
-QA_ENCODER = "MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli"
-"""Answers questions when no model is named."""
+LARGE_ENCODER = "MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli"
+"""Under the ready question and dialogue models."""
 DEFAULT_KNOWLEDGE = "triple"
 DEFAULT_SPEAKERS: Final = "tags"
 STORY_RECIPE = Recipe(batch_size=16)
+ADAPTER_RECIPE = Recipe(LARGE_ENCODER, learning_rate=4e-4)

@@ -19,6 +19,7 @@ from conceptpath.tasks.entailment.task import Labelled, Task
 from conceptpath.tasks.folders import check_destination, finish_run
 
 SET_ASIDE = 0.1
+FOLDS = 5
 
 
 def train[Item: Labelled, Result: Verdict](
@@ -45,6 +46,14 @@ def cross_validate[Item: Labelled, Result: Verdict](
     pooled = metrics(task, items, [verdicts[place] for place in range(len(items))])
     del pooled["accuracy"]
     return {"accuracy": fmean(accuracies), "accuracy_std": stdev(accuracies), "folds": accuracies, **pooled}
+
+
+def without_first_fold[Item: Labelled, Result: Verdict](
+    task: Task[Item, Result], items: Sequence[Item]
+) -> tuple[list[Item], list[Item]]:
+    """Those to learn from, and the first of the folds that `cross-validate` makes by default."""
+    held = set(grouped_folds([int(bool(item.label)) for item in items], task.groups(items), FOLDS)[0])
+    return [item for at, item in enumerate(items) if at not in held], [items[at] for at in sorted(held)]
 
 
 def judge[Item: Labelled, Result: Verdict](

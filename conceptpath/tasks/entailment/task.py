@@ -11,8 +11,13 @@ from conceptpath.base.errors import ModelUnavailable
 from conceptpath.base.progress import Advance
 from conceptpath.client.tasks import Verdict
 from conceptpath.models.encoder import Encoder
+from conceptpath.models.tokens import Tokens
+from conceptpath.tasks.adapters import is_adapter, load_adapter
 from conceptpath.tasks.entailment.model import Entailer, Example
 from conceptpath.tasks.folders import read_record
+
+# How many typical inputs a model's 8-bit layers are fitted to.
+SAMPLE = 16
 
 
 class Labelled(Protocol):
@@ -28,8 +33,6 @@ class Task[Item: Labelled, Result: Verdict](BaseModel, ABC):
     name: ClassVar[str]
     sought: ClassVar[int]
     """Which of the three entailment labels it asks about."""
-    ready: ClassVar[Path | None] = None
-    """The model that comes with the package, if any."""
 
     @abstractmethod
     def examples(self, model: Entailer, items: Sequence[Item], seed: int) -> list[Example]:
@@ -42,6 +45,10 @@ class Task[Item: Labelled, Result: Verdict](BaseModel, ABC):
     def groups(self, items: Sequence[Item]) -> list[str]:
         """Items of one group are never split between training and testing."""
 
+    @abstractmethod
+    def sample(self, model: Entailer) -> list[Tokens]:
+        """Typical inputs."""
+
     def more_metrics(self, items: Sequence[Item], verdicts: Sequence[Result]) -> dict[str, float]:
         return {}
 
@@ -53,6 +60,12 @@ class Task[Item: Labelled, Result: Verdict](BaseModel, ABC):
         return Entailer(encoder, self.sought)
 
     @classmethod
-    def load(cls, folder: Path, device: str = "auto") -> tuple[Self, Entailer]:
-        task = cls.model_validate(read_record(folder, cls.name).settings)
-        return task, Entailer(Encoder(str(folder), device), cls.sought)
+    def load(cls, saved: Path, device: str = "auto") -> tuple[Self, Entailer]:
+        """A folder from `train`, or a file from `train-adapter`."""
+        if not is_adapter(saved):
+            task = cls.model_validate(read_record(saved, cls.name).settings)
+            return task, Entailer(Encoder(str(saved), device), cls.sought)
+        settings, encoder = load_adapter(saved, cls.name, device)
+        task, model = cls.model_validate(settings), Entailer(encoder, cls.sought)
+        encoder.freeze(task.sample(model))
+        return task, model

@@ -13,6 +13,8 @@ from conceptpath.tasks.qa.model import QaModel
 def answer_questions(
     model: QaModel, fetcher: Fetcher, questions: Sequence[Question], file: Path | None = None
 ) -> list[Answer]:
-    facts = fetcher.fetch(questions, model.settings.knowledge, model.settings.generator).facts
+    settings = model.settings
+    sources = [] if settings.graph_optional and fetcher.lacks_graph() else settings.knowledge
+    facts = fetcher.fetch(questions, sources, settings.generator).facts
     with progress("Answering", len(questions), shown=bool(file)) as advance:
         return model.answers(model.examples(questions, facts, file), advance)

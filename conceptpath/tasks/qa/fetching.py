@@ -12,6 +12,7 @@ from tenacity import Retrying, retry_if_exception_type, stop_after_attempt, wait
 from conceptpath.base.errors import (
     GeneratorUnavailable,
     InvalidRequest,
+    NoGraph,
     QueueFull,
     ServiceUnreachable,
     StoreUnavailable,
@@ -50,6 +51,9 @@ class ChoiceFacts(NamedTuple):
     """By source, then by the place of the question concept that the path starts at."""
 
 
+NO_FACTS = ChoiceFacts(None, {})
+
+
 class Fetched(NamedTuple):
     facts: list[list[ChoiceFacts]]
     graph: str | None = None
@@ -70,10 +74,22 @@ class Fetcher:
     def fetch(self, questions: Sequence[Question], sources: Sequence[str], generator: str | None = None) -> Fetched:
         """All from one graph. `generator` is the one that the service has to have."""
         if not sources:
-            return Fetched([[ChoiceFacts(None, {})] * len(question.choices) for question in questions])
+            return Fetched([[NO_FACTS] * len(question.choices) for question in questions])
         while True:
             with suppress(_Changed):
                 return self._fetch(questions, sources, self._checked_stats(sources, generator))
+
+    def lacks_graph(self) -> bool:
+        """Only where none was ever loaded. A store or a service that is down is an error for `fetch` to raise."""
+        try:
+            self._knowledge.stats()
+        except NoGraph:
+            if self._report:
+                self._report("No graph is stored, so the questions are answered with no evidence.")
+            return True
+        except PASSING:
+            pass
+        return False
 
     def _checked_stats(self, sources: Sequence[str], generator: str | None) -> Stats:
         stats = self._patiently(self._knowledge.stats)

@@ -13,6 +13,8 @@ class QaSettings(BaseModel):
     knowledge: list[str]
     graph: str | None = None
     """What it was trained on. It may be used with another."""
+    graph_optional: bool = False
+    """Whether it also learnt to answer with no evidence, and so does where no graph is stored."""
     generator: str | None = None
     """Path vectors mean nothing under other weights, so this one has to match."""
     vector_width: int = 0

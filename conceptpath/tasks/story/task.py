@@ -11,31 +11,26 @@ from typing import ClassVar, Self
 from conceptpath.base.errors import InvalidRequest
 from conceptpath.base.progress import Advance
 from conceptpath.client.tasks import Plausibility, ScoredSentence
-from conceptpath.models.encoder import Encoder
 from conceptpath.models.folds import families
 from conceptpath.models.labels import CONTRADICTION
 from conceptpath.models.tokens import Tokens
 from conceptpath.tasks.entailment.model import Entailer, Example
-from conceptpath.tasks.entailment.task import Task
+from conceptpath.tasks.entailment.task import SAMPLE, Task
 from conceptpath.tasks.story.everyday import everyday_stories
 from conceptpath.tasks.story.negatives import Kind, altered_stories
 from conceptpath.tasks.story.premises import MOST, Pair, Premises, pairs_of
 from conceptpath.tasks.story.reader import UNBROKEN, Story
-from conceptpath.tasks.story.saved import ADAPTER, READY
 
 # One shared sentence, such as "John woke up.", does not make a family.
 SHARED_SENTENCES = 2
 LIKELY_BROKEN = 0.5
 # Doubts add up over this many sentences and no more, or any long story would be implausible.
 STRETCH = 5
-# How many typical inputs a model's 8-bit layers are fitted to.
-SAMPLE = 16
 
 
 class StoryTask(Task[Story, Plausibility]):
     name: ClassVar[str] = "story"
     sought: ClassVar[int] = CONTRADICTION
-    ready: ClassVar[Path | None] = READY
 
     negatives: Kind | None = None
     premises: Premises = "related"
@@ -79,19 +74,15 @@ class StoryTask(Task[Story, Plausibility]):
         found = dict(zip(names, macro([verdict.breakpoint for verdict in verdicts]), strict=True))
         return found | {"last_sentence_f1": macro([len(story.sentences) - 1 for story in items])[2]}
 
-    @classmethod
-    def load(cls, folder: Path, device: str = "auto") -> tuple[Self, Entailer]:
-        """A folder from `train`, or a file from `train-adapter`."""
-        if folder.suffix != READY.suffix or folder.is_dir():
-            task, model = super().load(folder, device)
-            # A model saved without the setting was trained on the latest sentences.
-            task.premises = task.premises if "premises" in task.model_fields_set else "latest"
-            return task, model
-        record, adapter = ADAPTER.load(folder)
-        task, model = cls.model_validate(record.settings), Entailer(Encoder(record.encoder, device), cls.sought)
-        model.encoder.merge_adapter(adapter)
+    def sample(self, model: Entailer) -> list[Tokens]:
         short = [story for story in everyday_stories("training") if len(story.sentences) <= MOST]
-        model.encoder.freeze([task._pairs(model, story)[-1].tokens for story in short[:: len(short) // SAMPLE]])
+        return [self._pairs(model, story)[-1].tokens for story in short[:: len(short) // SAMPLE]]
+
+    @classmethod
+    def load(cls, saved: Path, device: str = "auto") -> tuple[Self, Entailer]:
+        task, model = super().load(saved, device)
+        # A model saved without the setting was trained on the latest sentences.
+        task.premises = task.premises if "premises" in task.model_fields_set else "latest"
         return task, model
 
     def _pairs(self, model: Entailer, story: Story) -> list[Pair]:

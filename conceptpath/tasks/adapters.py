@@ -1,0 +1,108 @@
+"""A task's model as one small file: an adapter for an entailment checkpoint. The ready models are such files."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from pydantic import AliasChoices, BaseModel, Field
+
+from conceptpath.base.errors import BadFile, InvalidRequest, ModelUnavailable
+from conceptpath.models.checkpoints import Weights, trained_parameters
+from conceptpath.models.encoder import Encoder
+from conceptpath.models.saved_files import Record, SavedKind
+from conceptpath.models.tokens import Tokens
+from conceptpath.models.tuning import Example, TaskModel, Tuning
+
+SUFFIX = ".safetensors"
+
+
+class AdapterRecord(Record):
+    format: int = 1
+    task: str = "story"
+    encoder: str
+    settings: dict[str, Any]
+    recipe: dict[str, Any]
+    learnt: dict[str, int] = Field(validation_alias=AliasChoices("learnt", "stories"))
+    """How many records it learnt from, by where they came from."""
+    shift: float = 0.0
+    """What calibration added to the log odds. The tensors include it."""
+
+
+def ready_adapter(task: str) -> Path:
+    return Path(__file__).parent / task / "ready" / f"adapter{SUFFIX}"
+
+
+def is_adapter(model: Path) -> bool:
+    return model.suffix == SUFFIX and not model.is_dir()
+
+
+def adapter_record(file: Path, task: str) -> AdapterRecord:
+    return _kind(task).header(file)[0]
+
+
+def load_adapter(file: Path, task: str, device: str) -> tuple[dict[str, Any], Encoder]:
+    """Its settings, and its encoder with the adapter merged in."""
+    record, adapter = _kind(task).load(file)
+    if record.task != task:
+        raise BadFile(file, f"this is a model from `conceptpath {record.task} train-adapter`, not from `{task}`.")
+    encoder = Encoder(record.encoder, device)
+    encoder.merge_adapter(adapter)
+    return record.settings, encoder
+
+
+def model_to_load(task: str, saved: Path | None, encoder: str | None, untuned: bool) -> Path | str:
+    """From a command's options: a saved model, or the name of a checkpoint to use as it is."""
+    if saved and (encoder or untuned):
+        raise InvalidRequest(f"Give --model or {'--encoder' if encoder else '--untuned'}, not both.")
+    ready = ready_adapter(task)
+    return saved or encoder or (adapter_record(ready, task).encoder if untuned else ready)
+
+
+def check_adapter_run(tuning: Tuning, out: Path) -> None:
+    if tuning.recipe.full or not is_adapter(out):
+        raise InvalidRequest(f"An adapter is trained without --full, and the name of its file ends in {SUFFIX}.")
+    out.resolve().parent.mkdir(parents=True, exist_ok=True)
+
+
+def tune_adapter(
+    tuning: Tuning, model: TaskModel, examples: Sequence[Example], sample: Sequence[Tokens] = ()
+) -> Weights:
+    """Given a `sample` of typical inputs, the encoder is frozen first. See `Encoder.begin_frozen_tuning`."""
+    tuning.tune(adapting := _Adapting(model, sample), examples, None)
+    return adapting.adapter
+
+
+def save_adapter(tuning: Tuning, out: Path, task: str, settings: BaseModel, adapter: Weights, **more: Any) -> None:
+    """From the leading process. `more` are the record's other fields."""
+    if tuning.leads:
+        recipe, shown = tuning.recipe, settings.model_dump(mode="json")
+        record = AdapterRecord(task=task, encoder=recipe.encoder, settings=shown, recipe=asdict(recipe), **more)
+        _kind(task).save(out, record, adapter)
+    tuning.forget()
+    tuning.report(f"Saved the adapter in {out}.")
+
+
+def _kind(task: str) -> SavedKind[AdapterRecord]:
+    return SavedKind(task, AdapterRecord, ModelUnavailable)
+
+
+class _Adapting(TaskModel):
+    adapter: Weights
+
+    def __init__(self, model: TaskModel, sample: Sequence[Tokens]) -> None:
+        super().__init__()
+        self.encoder, self.model, self._sample = model.encoder, model, sample
+
+    def forward(self, examples: Sequence[Example]) -> Any:
+        return self.model(examples)
+
+    def begin_tuning(self) -> None:
+        if self._sample:
+            self.encoder.begin_frozen_tuning(self._sample)
+        else:
+            self.encoder.begin_tuning(head=False)
+
+    def end_tuning(self) -> None:
+        self.adapter = {name: value.half().cpu() for name, value in trained_parameters(self.encoder).items()}
+        self.encoder.end_tuning()

@@ -1,0 +1,102 @@
+"""Task models as adapters: their recipes, their files, and the ready ones."""
+
+import json
+from random import Random
+
+import pytest
+import torch
+from transformers import AutoConfig, AutoModelForSequenceClassification, AutoTokenizer
+from typer.testing import CliRunner
+
+import conceptpath
+from conceptpath.base.errors import BadFile, InvalidRequest
+from conceptpath.cli.main import app
+from conceptpath.models.checkpoints import trained_parameters
+from conceptpath.models.encoder import WIDE, Encoder
+from conceptpath.models.recipe import DEFAULT_ENCODER
+from conceptpath.tasks.adapters import adapter_record, model_to_load, ready_adapter
+from conceptpath.tasks.dialogue import adapting as dialogue_recipe
+from conceptpath.tasks.dialogue.everyday import everyday_dialogues
+from conceptpath.tasks.dialogue.task import DialogueTask
+from conceptpath.tasks.qa import adapting as qa_recipe
+from conceptpath.tasks.qa.everyday import everyday_questions
+from conceptpath.tasks.qa.fetching import NO_FACTS, Fetcher
+from conceptpath.tasks.qa.model import QaModel
+from tests.encoders import tuning
+
+RAIN = "What keeps you dry in the rain?", ["umbrella", "oven"]
+
+
+@pytest.mark.parametrize("task", ["qa", "dialogue", "story"])
+def test_a_ready_adapter_is_the_default_and_is_small_and_has_a_card(task):
+    record = adapter_record(file := ready_adapter(task), task)
+    assert record.task == task and file.stat().st_size < 8_000_000
+    assert record.encoder in file.with_name("README.md").read_text("utf-8")
+    assert [model_to_load(task, None, None, untuned) for untuned in (False, True)] == [file, record.encoder]
+
+
+def test_an_adapter_for_another_task_is_refused():
+    with pytest.raises(BadFile, match="story train-adapter"):
+        QaModel.load(ready_adapter("story"))
+
+
+def test_an_adapter_learns_beside_8_bit_layers_as_it_would_beside_exact_ones(tmp_path, monkeypatch):
+    monkeypatch.setattr("conceptpath.models.encoder.has_bfloat16", lambda device: False)
+    sizes = {"hidden_size": WIDE, "pooler_hidden_size": WIDE, "intermediate_size": 64, "vocab_size": 99}
+    config = AutoConfig.from_pretrained(DEFAULT_ENCODER, num_hidden_layers=4, num_attention_heads=4, **sizes)
+    torch.manual_seed(0)
+    AutoModelForSequenceClassification.from_config(config, dtype=torch.float32).save_pretrained(tmp_path)
+    AutoTokenizer.from_pretrained(DEFAULT_ENCODER).save_pretrained(tmp_path)
+    exact, quick, merged = (Encoder(str(tmp_path), "cpu") for _ in range(3))
+    inputs = [exact.joiner.join([Random(n).choices(range(3, 99), k=5 + n)]) for n in range(12)]
+    gradients = []
+    for encoder, sample in ((exact, []), (quick, inputs)):
+        torch.manual_seed(0)
+        encoder.begin_frozen_tuning(sample)
+        encoder.logits(encoder(inputs))[:, 0].sum().backward()
+        gradients.append([value.grad.flatten() for name, value in encoder.named_parameters() if "lora_B" in name])
+    alike = [torch.cosine_similarity(*pair, dim=0).item() for pair in zip(*gradients, strict=True)]
+    assert len(alike) == 8 and 0.95 < min(alike) < 0.99999
+
+    with torch.no_grad():
+        for value in trained_parameters(exact).values():
+            value.normal_(std=0.1)
+        before = merged(inputs)
+        merged.merge_adapter(trained_parameters(exact))
+        assert torch.allclose(merged(inputs), exact(inputs), atol=1e-3) and not torch.allclose(merged(inputs), before)
+
+
+def test_a_question_adapter_reads_triples_and_does_without_a_graph(starter, tiny_checkpoint, tmp_path, monkeypatch):
+    (file := tmp_path / "q.csv").write_text("Why?,tea,mud,ice,sun,A\nHow?,sun,sun,sun,sun,B")
+    with conceptpath.open(starter.home, static=True) as engine:
+        qa_recipe.train_adapter(
+            tuning(tmp_path, tiny_checkpoint, epochs=0.2), Fetcher(engine), [file], out := tmp_path / "a.safetensors"
+        )
+    with conceptpath.open(starter.home, static=True, qa_model=out) as engine:
+        assert "umbrella" in engine.answer(*RAIN).choices[0].evidence.triple.text
+    with conceptpath.open(tmp_path / "empty", static=True, qa_model=out) as engine:
+        assert [choice.evidence for choice in engine.answer(*RAIN).choices] == [None, None]
+    monkeypatch.setenv("CONCEPTPATH_HOME", str(tmp_path / "empty"))
+    result = CliRunner().invoke(app, ["qa", "evaluate", "--data", str(file), "--model", str(out), "--json"])
+    assert json.loads(result.stdout)["examples"] == 2
+
+
+def test_training_hides_every_triple_of_some_questions_and_one_of_others():
+    chance = Random(0)
+    hidden = [qa_recipe._partly_hidden(["a", "b", "c"], chance).count(NO_FACTS) for _ in range(200)]
+    assert min(hidden.count(count) for count in (0, 1, 3)) > 20
+
+
+def test_a_dialogue_adapter_leaves_out_a_fold_and_keeps_its_input(tiny_checkpoint, tmp_path):
+    run, given = tuning(tmp_path, tiny_checkpoint, epochs=0.2), everyday_dialogues("test")
+    with pytest.raises(InvalidRequest, match=r"ends in \.safetensors"):
+        dialogue_recipe.train_adapter(run, given, tmp_path / "model")
+    dialogue_recipe.train_adapter(run, given, out := tmp_path / "a.safetensors")
+    assert len(given) / 2 < adapter_record(out, "dialogue").learnt["given"] < len(given)
+    assert DialogueTask.load(out)[0] == DialogueTask()
+
+
+def test_the_everyday_splits_share_nothing():
+    stems = [question.stem for split in ("training", "test") for question in everyday_questions(split)]
+    training, test = ({str(chat.turns) for chat in everyday_dialogues(split)} for split in ("training", "test"))
+    assert len(set(stems)) == len(stems) > 100 and test and not training & test

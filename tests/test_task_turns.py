@@ -1,0 +1,94 @@
+"""Long requests to the task models give way to short ones, and stop when nobody waits for them."""
+
+import threading
+from concurrent.futures import wait
+from contextlib import closing
+
+import pytest
+
+from conceptpath.client import tasks
+from conceptpath.engine.setup import ModelFolders
+from conceptpath.engine.task_models import TaskModels
+from conceptpath.tasks.dialogue.reader import dialogue_of
+from conceptpath.tasks.dialogue.task import DialogueTask
+from conceptpath.tasks.entailment.runs import train
+from tests.encoders import tuning
+
+LONG = "\n".join(f"Ann: I saw {number} birds on the hill." for number in range(600))
+PATIENCE = 60
+
+
+def long(hypothesis="Ann saw birds."):
+    return tasks.EntailmentQuery(dialogue=LONG, hypothesis=hypothesis)
+
+
+SHORT = tasks.EntailmentQuery(dialogue="Ben: Hello.", hypothesis="Ben spoke.")
+
+
+@pytest.fixture(scope="module")
+def folder(tiny_checkpoint, tmp_path_factory):
+    home = tmp_path_factory.mktemp("turns")
+    train(tuning(home, tiny_checkpoint), DialogueTask(), [dialogue_of("Ann: Hi.", "So.")], home / "model")
+    return home / "model"
+
+
+class Watched:
+    """Task models whose first pass through the encoder lasts until it is let go."""
+
+    def __init__(self, models):
+        self.submit, self.passes = models.submit, []
+        self.begun, self.go, self._asked = threading.Event(), threading.Event(), threading.Semaphore(0)
+        self.task, self.model = models._model("dialogue")
+        self.model.encoder.model.register_forward_pre_hook(self._enter, with_kwargs=True)
+        # A request waits on this condition once it has its place in the line.
+        changed, wait_for = models._turns._changed, models._turns._changed.wait_for
+        changed.wait_for = lambda ready: (self._asked.release(), wait_for(ready))
+
+    def in_line(self, query):
+        future = self.submit(query)
+        assert self._asked.acquire(timeout=PATIENCE)
+        return future
+
+    def _enter(self, _model, _arguments, inputs):
+        self.passes.append("short" if inputs["input_ids"].shape[1] < 30 else "long")
+        self.begun.set()
+        assert self.go.wait(PATIENCE)
+
+
+@pytest.fixture
+def watched(folder):
+    with closing(TaskModels(None, ModelFolders(dialogue=folder), "cpu")) as models:
+        yield Watched(models)
+
+
+def test_a_short_request_waits_for_one_slice_and_the_long_answer_is_the_same(watched):
+    first = watched.in_line(long())
+    second = watched.in_line(SHORT)
+    watched.go.set()
+    sliced, _ = first.result(PATIENCE), second.result(PATIENCE)
+    assert watched.passes[:3] == ["long", "short", "long"]
+    [whole] = watched.task.judge(watched.model, [dialogue_of(LONG, "Ann saw birds.")])
+    assert [w.probability for w in sliced.windows] == pytest.approx([w.probability for w in whole.windows], abs=0.02)
+
+
+def test_short_requests_do_not_starve_a_long_one(watched):
+    futures = [watched.in_line(query) for query in (long(), SHORT, SHORT)]
+    watched.go.set()
+    assert all(future.result(PATIENCE) for future in futures)
+    assert watched.passes[:5] == ["long", "short", "long", "short", "long"]
+
+
+def test_a_cancelled_request_stops_after_its_slice_and_a_waiting_one_never_starts(watched):
+    running, waiting = watched.in_line(long()), watched.in_line(long("Ann is out."))
+    assert watched.begun.wait(PATIENCE) and waiting.cancel() and running.cancel()
+    watched.go.set()
+    assert not wait([running, waiting], PATIENCE).not_done
+    assert watched.submit(SHORT).result(PATIENCE) and watched.passes == ["long", "short"]
+
+
+def test_a_request_that_fails_gives_up_its_turn(watched):
+    watched.go.set()
+    hook = watched.model.encoder.model.register_forward_hook(lambda *_: 1 / 0)
+    assert isinstance(watched.submit(long()).exception(PATIENCE), ZeroDivisionError)
+    hook.remove()
+    assert watched.submit(SHORT).result(PATIENCE).windows
