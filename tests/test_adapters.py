@@ -24,7 +24,7 @@ from conceptpath.tasks.qa.fetching import NO_FACTS, Fetcher
 from conceptpath.tasks.qa.model import QaModel
 from tests.encoders import tuning
 
-RAIN = "What keeps you dry in the rain?", ["umbrella", "oven"]
+FISH = "Where does a fish live?", ["water", "desert"]
 
 
 @pytest.mark.parametrize("task", ["qa", "dialogue", "story"])
@@ -73,9 +73,9 @@ def test_a_question_adapter_reads_triples_and_does_without_a_graph(starter, tiny
             tuning(tmp_path, tiny_checkpoint, epochs=0.2), Fetcher(engine), [file], out := tmp_path / "a.safetensors"
         )
     with conceptpath.open(starter.home, static=True, qa_model=out) as engine:
-        assert "umbrella" in engine.answer(*RAIN).choices[0].evidence.triple.text
+        assert "water" in engine.answer(*FISH).choices[0].evidence.triple.text
     with conceptpath.open(tmp_path / "empty", static=True, qa_model=out) as engine:
-        assert [choice.evidence for choice in engine.answer(*RAIN).choices] == [None, None]
+        assert [choice.evidence for choice in engine.answer(*FISH).choices] == [None, None]
     monkeypatch.setenv("CONCEPTPATH_HOME", str(tmp_path / "empty"))
     result = CliRunner().invoke(app, ["qa", "evaluate", "--data", str(file), "--model", str(out), "--json"])
     assert json.loads(result.stdout)["examples"] == 2

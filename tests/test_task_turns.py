@@ -16,6 +16,7 @@ from tests.encoders import tuning
 
 LONG = "\n".join(f"Ann: I saw {number} birds on the hill." for number in range(600))
 PATIENCE = 60
+BOTH_LAYERS = "short", "short"
 
 
 def long(hypothesis="Ann saw birds."):
@@ -33,24 +34,33 @@ def folder(tiny_checkpoint, tmp_path_factory):
 
 
 class Watched:
-    """Task models whose first pass through the encoder lasts until it is let go."""
+    """Task models whose first layer of work lasts until it is let go."""
 
     def __init__(self, models):
-        self.submit, self.passes = models.submit, []
+        self.submit, self.layers = models.submit, []
         self.begun, self.go, self._asked = threading.Event(), threading.Event(), threading.Semaphore(0)
         self.task, self.model = models._model("dialogue")
-        self.model.encoder.model.register_forward_pre_hook(self._enter, with_kwargs=True)
+        for layer in self.model.encoder.model.base_model.encoder.layer:
+            layer.attention.self.register_forward_hook(self._compute)
         # A request waits on this condition once it has its place in the line.
-        changed, wait_for = models._turns._changed, models._turns._changed.wait_for
-        changed.wait_for = lambda ready: (self._asked.release(), wait_for(ready))
+        changed, wait_for, seen = models._turns._changed, models._turns._changed.wait_for, set()
+
+        def announce(ready):
+            if (thread := threading.get_ident()) not in seen:
+                seen.add(thread)
+                self._asked.release()
+            return wait_for(ready)
+
+        changed.wait_for = announce
 
     def in_line(self, query):
         future = self.submit(query)
         assert self._asked.acquire(timeout=PATIENCE)
+        assert self.begun.wait(PATIENCE)
         return future
 
-    def _enter(self, _model, _arguments, inputs):
-        self.passes.append("short" if inputs["input_ids"].shape[1] < 30 else "long")
+    def _compute(self, _layer, _inputs, outputs):
+        self.layers.append("short" if outputs[0].shape[1] < 30 else "long")
         self.begun.set()
         assert self.go.wait(PATIENCE)
 
@@ -66,7 +76,7 @@ def test_a_short_request_waits_for_one_slice_and_the_long_answer_is_the_same(wat
     second = watched.in_line(SHORT)
     watched.go.set()
     sliced, _ = first.result(PATIENCE), second.result(PATIENCE)
-    assert watched.passes[:3] == ["long", "short", "long"]
+    assert watched.layers[:4] == ["long", *BOTH_LAYERS, "long"]
     [whole] = watched.task.judge(watched.model, [dialogue_of(LONG, "Ann saw birds.")])
     assert [w.probability for w in sliced.windows] == pytest.approx([w.probability for w in whole.windows], abs=0.02)
 
@@ -75,15 +85,15 @@ def test_short_requests_do_not_starve_a_long_one(watched):
     futures = [watched.in_line(query) for query in (long(), SHORT, SHORT)]
     watched.go.set()
     assert all(future.result(PATIENCE) for future in futures)
-    assert watched.passes[:5] == ["long", "short", "long", "short", "long"]
+    assert watched.layers[:7] == ["long", *BOTH_LAYERS, "long", *BOTH_LAYERS, "long"]
 
 
 def test_a_cancelled_request_stops_after_its_slice_and_a_waiting_one_never_starts(watched):
     running, waiting = watched.in_line(long()), watched.in_line(long("Ann is out."))
-    assert watched.begun.wait(PATIENCE) and waiting.cancel() and running.cancel()
+    assert waiting.cancel() and running.cancel()
     watched.go.set()
     assert not wait([running, waiting], PATIENCE).not_done
-    assert watched.submit(SHORT).result(PATIENCE) and watched.passes == ["long", "short"]
+    assert watched.submit(SHORT).result(PATIENCE) and watched.layers == ["long", *BOTH_LAYERS]
 
 
 def test_a_request_that_fails_gives_up_its_turn(watched):

@@ -7,8 +7,7 @@ from typer.testing import CliRunner
 
 import conceptpath
 from conceptpath.cli.main import app
-from conceptpath.models.encoder import Encoder
-from conceptpath.models.recipe import DEFAULT_ENCODER
+from conceptpath.tasks.adapters import ready_adapter
 from conceptpath.tasks.dialogue.reader import dialogue_of
 from conceptpath.tasks.dialogue.retractions import without_withdrawn
 from conceptpath.tasks.dialogue.task import DialogueTask
@@ -29,15 +28,17 @@ def run(tmp_path, monkeypatch):
 
 
 @pytest.fixture(scope="module")
-def published():
-    return DialogueTask().untuned(Encoder(DEFAULT_ENCODER))
+def ready():
+    return DialogueTask.load(ready_adapter("dialogue"))
 
 
-def test_the_engine_answers_a_question_with_nothing_trained(starter):
+def test_the_ready_model_answers_ordinary_questions_with_and_without_an_edge(starter):
     # An engine of its own, so that the large checkpoint does not stay in memory.
     with conceptpath.open(starter.home) as engine:
         answer = engine.answer("Where do you bake bread?", ["1. shoe", "B) oven"])
-    assert (answer.answer, answer.choices[1].text) == ("B", "oven")
+        floats = engine.answer("Which of these floats?", ["coin", "cork"])
+    assert (answer.answer, answer.choices[1].text) == ("B", "oven") and answer.choices[1].evidence.triple
+    assert floats.answer == "B" and not floats.choices[1].evidence.triple
 
 
 def test_the_question_commands_need_no_model_and_no_graph(run, tiny_checkpoint, tmp_path):
@@ -75,8 +76,9 @@ def test_asking_about_a_dialogue_shows_how_it_was_read(run, tiny_checkpoint):
         (PETS + "Ann: I have no cats.", "Ben has cats.", True),
     ],
 )
-def test_verdicts_of_the_published_checkpoint(published, dialogue, hypothesis, entailed):
-    assert DialogueTask().judge(published, [dialogue_of(dialogue, hypothesis)])[0].entailed == entailed
+def test_verdicts_of_the_ready_model(ready, dialogue, hypothesis, entailed):
+    task, model = ready
+    assert task.judge(model, [dialogue_of(dialogue, hypothesis)])[0].entailed == entailed
 
 
 @pytest.mark.parametrize(

@@ -15,23 +15,24 @@ class TaskTurns:
         self._changed = threading.Condition()
         self._new, self._begun = deque[Future[Any]](), deque[Future[Any]]()
         self._holder: Future[Any] | None = None
-        self._spent = 0
+        self._spent = 0.0
 
-    def take(self, request: Future[Any], tokens: int) -> None:
-        """Returns once the request may compute so many tokens more. Raises if it is cancelled first."""
+    def take(self, request: Future[Any], work: float) -> None:
+        """Returns once the request may do so much more. Raises if it is cancelled first."""
         with self._changed:
-            if self._holder is not request:
+            if self._holder is request:
+                if work and self._spent and self._spent + work > SLICE:
+                    self._begun.append(request)
+                    self._pass_to(self._new or self._begun)
+            elif request not in self._new and request not in self._begun:
                 self._new.append(request)
                 request.add_done_callback(self._wake)
                 if self._holder is None:
                     self._pass_to(self._new)
-            elif self._spent + tokens > SLICE:
-                self._begun.append(request)
-                self._pass_to(self._new or self._begun)
             self._changed.wait_for(lambda: self._holder is request or request.cancelled())
             if request.cancelled():
                 raise CancelledError
-            self._spent += tokens
+            self._spent += work
 
     def leave(self, request: Future[Any]) -> None:
         with self._changed:

@@ -1,9 +1,11 @@
 """Any Hugging Face encoder, as a function from token sequences to sentence vectors."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from itertools import batched, chain
+from contextvars import ContextVar
+from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -15,12 +17,12 @@ from conceptpath.base.errors import ModelUnavailable, first_line
 from conceptpath.base.progress import Advance
 from conceptpath.models.batches import chunks_by_length
 from conceptpath.models.deberta import freeze_deberta, use_near_attention
-from conceptpath.models.devices import CORES, WORKERS, choose_device, has_bfloat16, release_memory, side_by_side
+from conceptpath.models.devices import WORKERS, choose_device, has_bfloat16, release_memory, side_by_side
 from conceptpath.models.labels import LABELS, rows_for_labels
 from conceptpath.models.packing import pack_linears
 from conceptpath.models.pretrained import load_pretrained
 from conceptpath.models.recipe import RANK, SCALE
-from conceptpath.models.slices import SLICE, before_slice
+from conceptpath.models.slices import SHORT, before_slice
 from conceptpath.models.tokens import Joiner, Tokens
 
 # In a narrower model, the matrices are too little of the work for 8 bits to pay.
@@ -29,6 +31,8 @@ WIDE = 512
 CPU_CHUNKS, UNPADDED_CHUNKS, GPU_CHUNKS = (60, 2048), (600, 2048), (4000, 32768)
 # These compute a layer's attention and then its feed-forward part, token by token, and read the first token.
 READ_FIRST_TOKEN = ("bert", "roberta", "xlm-roberta", "electra", "deberta-v2")
+
+_before_layer: ContextVar[Callable[[], None] | None] = ContextVar("before_layer", default=None)
 
 
 class Encoder(nn.Module):
@@ -57,6 +61,9 @@ class Encoder(nn.Module):
             raise ModelUnavailable(f"The encoder {name} could not be loaded: {first_line(error)}.") from error
         self._fresh = set(loaded["missing_keys"])
         use_near_attention(self.model)
+        for module in self.model.modules():
+            if [part for part in module.modules() if type(part).__name__.endswith("Attention")] == [module]:
+                module.register_forward_pre_hook(_between_layers)
         if config.model_type in READ_FIRST_TOKEN and config.num_hidden_layers > 1:
             self.model.base_model.encoder.layer[-1].attention.register_forward_hook(_first_token)
 
@@ -82,27 +89,30 @@ class Encoder(nn.Module):
         shares = (
             [distinct[first::WORKERS] for first in range(min(WORKERS, len(distinct)))] if self._pool else [distinct]
         )
-        pause, (overhead, most) = before_slice.get(), self._chunks
-        if pause and self.device.type == "cpu":
-            most = min(most, SLICE * CORES // len(shares))
         chunks = [
             share[chunk]
             for share in shares
-            for chunk in chunks_by_length([len(tokens.ids) for tokens in share], overhead, most)
+            for chunk in chunks_by_length([len(tokens.ids) for tokens in share], *self._chunks)
         ]
+        if pause := before_slice.get():
+            pause(0)
+            pause = pause if sum(len(tokens.ids) for tokens in distinct) > SHORT * WORKERS else None
 
         def compute(chunk: Sequence[Tokens]) -> Tensor:
+            work = sum(len(tokens.ids) for tokens in chunk) / self.model.config.num_hidden_layers / WORKERS
+            _before_layer.set(partial(pause, work) if pause else None)
             with torch.autocast(self.device.type, torch.bfloat16, enabled=self._dtype == torch.bfloat16):
                 vectors: Tensor = self.model(**self._padded(chunk)).logits.float()
             if advance:
                 advance(len(chunk) / len(distinct))
             return vectors
 
-        vectors: list[Tensor] = []
-        for some in batched(chunks, len(shares) if pause else len(chunks)):
-            if pause:
-                pause(sum(len(tokens.ids) for chunk in some for tokens in chunk) // CORES)
-            vectors += (self._pool.map if self._pool else map)(compute, some)
+        if pause and self._pool:
+            # Threads of its own, since they wait while it gives way.
+            with side_by_side() as pool:
+                vectors = list(pool.map(compute, chunks))
+        else:
+            vectors = list((self._pool.map if self._pool else map)(compute, chunks))
         places = {tokens: place for place, tokens in enumerate(chain.from_iterable(chunks))}
         return torch.cat(vectors)[[places[tokens] for tokens in sequences]]
 
@@ -229,6 +239,11 @@ class Encoder(nn.Module):
         if getattr(self.model.config, "type_vocab_size", 0) > 1:
             inputs["token_type_ids"] = torch.arange(width) >= firsts
         return {name: values.long().to(self.device) for name, values in inputs.items()}
+
+
+def _between_layers(module: nn.Module, inputs: Any) -> None:
+    if pause := _before_layer.get():
+        pause()
 
 
 def _first_token(module: nn.Module, inputs: Any, outputs: tuple[Tensor, ...]) -> tuple[Tensor, ...]:

@@ -1,10 +1,10 @@
-"""Long work on an encoder, cut into slices, between which the thread that asked for it may give way or stop."""
+"""Long work on an encoder, cut between layers, where the thread that asked for it may give way or stop."""
 
 from collections.abc import Callable
 from contextvars import ContextVar
 
-# In tokens per core. An input that is longer is a slice by itself.
-SLICE = 256
+# Both are in tokens through the whole encoder, per core: work that is done in one go, and a slice of longer work.
+SHORT, SLICE = 256, 64
 
-before_slice: ContextVar[Callable[[int], None] | None] = ContextVar("before_slice", default=None)
-"""Called with the tokens per core of the slice to come. It may wait, or raise."""
+before_slice: ContextVar[Callable[[float], None] | None] = ContextVar("before_slice", default=None)
+"""Called with the work to come, or with 0 before short work. It may wait, or raise, on several threads at once."""
