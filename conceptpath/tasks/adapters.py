@@ -43,6 +43,8 @@ def adapter_record(file: Path, task: str) -> AdapterRecord:
 
 def load_adapter(file: Path, task: str, device: str) -> tuple[dict[str, Any], Encoder]:
     """Its settings, and its encoder with the adapter merged in."""
+    if not file.is_file():
+        raise ModelUnavailable(f"{file}: there is no such file. `conceptpath {task} train-adapter` makes one.")
     record, adapter = _kind(task).load(file)
     if record.task != task:
         raise BadFile(file, f"this is a model from `conceptpath {record.task} train-adapter`, not from `{task}`.")
@@ -84,7 +86,7 @@ def save_adapter(tuning: Tuning, out: Path, task: str, settings: BaseModel, adap
 
 
 def _kind(task: str) -> SavedKind[AdapterRecord]:
-    return SavedKind(task, AdapterRecord, ModelUnavailable)
+    return SavedKind(f"{task} adapter", AdapterRecord, ModelUnavailable)
 
 
 class _Adapting(TaskModel):
