@@ -37,7 +37,7 @@ def inputs_of(task, joiner, item):
 
 
 def main():
-    options = arguments(__doc__, dialogues=24, stories=32, accuracy="")
+    options = arguments(__doc__, dialogues=12, stories=16, accuracy="")
     dialogues = read_dialogues(options.data / "conversation/dialogues.json", True)
     if options.accuracy:
         accuracy(dialogues, {"ready": False, "untuned": True}[options.accuracy])
