@@ -1,8 +1,10 @@
 """Any Hugging Face encoder, as a function from token sequences to sentence vectors."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import ContextVar
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -19,15 +21,18 @@ from conceptpath.models.devices import WORKERS, choose_device, has_bfloat16, rel
 from conceptpath.models.labels import LABELS, rows_for_labels
 from conceptpath.models.packing import pack_linears
 from conceptpath.models.pretrained import load_pretrained
+from conceptpath.models.recipe import RANK, SCALE
+from conceptpath.models.slices import SHORT, before_slice
 from conceptpath.models.tokens import Joiner, Tokens
 
-RANK, SCALE = 16, 2
 # In a narrower model, the matrices are too little of the work for 8 bits to pay.
 WIDE = 512
 # In tokens: what one more pass through the model costs, and the most that a pass takes.
 CPU_CHUNKS, UNPADDED_CHUNKS, GPU_CHUNKS = (60, 2048), (600, 2048), (4000, 32768)
 # These compute a layer's attention and then its feed-forward part, token by token, and read the first token.
 READ_FIRST_TOKEN = ("bert", "roberta", "xlm-roberta", "electra", "deberta-v2")
+
+_before_layer: ContextVar[Callable[[], None] | None] = ContextVar("before_layer", default=None)
 
 
 class Encoder(nn.Module):
@@ -56,6 +61,9 @@ class Encoder(nn.Module):
             raise ModelUnavailable(f"The encoder {name} could not be loaded: {first_line(error)}.") from error
         self._fresh = set(loaded["missing_keys"])
         use_near_attention(self.model)
+        for module in self.model.modules():
+            if [part for part in module.modules() if type(part).__name__.endswith("Attention")] == [module]:
+                module.register_forward_pre_hook(_between_layers)
         if config.model_type in READ_FIRST_TOKEN and config.num_hidden_layers > 1:
             self.model.base_model.encoder.layer[-1].attention.register_forward_hook(_first_token)
 
@@ -86,15 +94,25 @@ class Encoder(nn.Module):
             for share in shares
             for chunk in chunks_by_length([len(tokens.ids) for tokens in share], *self._chunks)
         ]
+        if pause := before_slice.get():
+            pause(0)
+            pause = pause if sum(len(tokens.ids) for tokens in distinct) > SHORT * WORKERS else None
 
         def compute(chunk: Sequence[Tokens]) -> Tensor:
+            work = sum(len(tokens.ids) for tokens in chunk) / self.model.config.num_hidden_layers / WORKERS
+            _before_layer.set(partial(pause, work) if pause else None)
             with torch.autocast(self.device.type, torch.bfloat16, enabled=self._dtype == torch.bfloat16):
                 vectors: Tensor = self.model(**self._padded(chunk)).logits.float()
             if advance:
                 advance(len(chunk) / len(distinct))
             return vectors
 
-        vectors = list((self._pool.map if self._pool else map)(compute, chunks))
+        if pause and self._pool:
+            # Threads of its own, since they wait while it gives way.
+            with side_by_side() as pool:
+                vectors = list(pool.map(compute, chunks))
+        else:
+            vectors = list((self._pool.map if self._pool else map)(compute, chunks))
         places = {tokens: place for place, tokens in enumerate(chain.from_iterable(chunks))}
         return torch.cat(vectors)[[places[tokens] for tokens in sequences]]
 
@@ -120,8 +138,7 @@ class Encoder(nn.Module):
         else:
             from peft import LoraConfig, LoraModel
 
-            linear = (name for name, module in self.model.named_modules() if isinstance(module, nn.Linear))
-            depths = {name: int(found[1]) for name in linear if (found := re.search(r"\.(\d+)\.", name))}
+            depths = self._depths()
             upper = [name for name, depth in depths.items() if depth >= (max(depths.values()) + 1) // 3]
             adapters = LoraModel(
                 self.model, LoraConfig(r=RANK, lora_alpha=SCALE * RANK, target_modules=upper), "default"
@@ -135,6 +152,26 @@ class Encoder(nn.Module):
         for _, value in (*own, *self.labels.named_parameters()):
             value.data = value.data.float()
             value.requires_grad_()
+
+    def begin_frozen_tuning(self, sample: Sequence[Tokens]) -> None:
+        """Tune an adapter on the upper half, with the rest as `freeze` makes it: about twice as fast on a CPU.
+
+        Only the adapter can be saved afterwards. It leaves queries and keys alone, which have fixed the positions.
+        """
+        from conceptpath.models.low_rank import LowRank, with_gradient
+
+        depths = self._depths()
+        weights = {
+            name: self.model.get_parameter(f"{name}.weight")
+            for name, depth in depths.items()
+            if depth >= (max(depths.values()) + 1) // 2
+        }
+        self._fix_layers(sample)
+        for name, weight in weights.items():
+            wrap = with_gradient if re.search("query|key", name) else LowRank
+            self.model.set_submodule(name, wrap(self.model.get_submodule(name), weight))
+        self.labels.requires_grad_()
+        release_memory()
 
     def end_tuning(self) -> None:
         """Merge the adapter, and round as loading would, so that results are the same before and after a save."""
@@ -161,13 +198,8 @@ class Encoder(nn.Module):
 
         Given a `sample` of a dozen typical inputs, a wide DeBERTa that would compute in float32 does so in 8 bits.
         """
-        if stack := freeze_deberta(self.model):
-            self._chunks = UNPADDED_CHUNKS
-            if sample and self._dtype == torch.float32 and self.width >= WIDE:
-                from conceptpath.models.quantising import quantise_layers
-
-                quantise_layers(stack, self.model.get_input_embeddings(), lambda: self(sample))
-                self._pool = side_by_side()
+        if self._fix_layers(sample):
+            self._pool = side_by_side()
         pack_linears(self.model)
         release_memory()
 
@@ -182,6 +214,23 @@ class Encoder(nn.Module):
             self.model.set_submodule(self._last, nn.Identity())
         self._tokenizer.save_pretrained(folder)
 
+    def _depths(self) -> dict[str, int]:
+        """Of each linear layer in the stack."""
+        linear = (name for name, module in self.model.named_modules() if isinstance(module, nn.Linear))
+        return {name: int(found[1]) for name in linear if (found := re.search(r"\.(\d+)\.", name))}
+
+    def _fix_layers(self, sample: Sequence[Tokens]) -> bool:
+        """Gives whether they are now in 8 bits."""
+        if not (stack := freeze_deberta(self.model)):
+            return False
+        self._chunks = UNPADDED_CHUNKS
+        if not sample or self._dtype != torch.float32 or self.width < WIDE:
+            return False
+        from conceptpath.models.quantising import quantise_layers
+
+        quantise_layers(stack, self.model.get_input_embeddings(), lambda: self(sample))
+        return True
+
     def _padded(self, sequences: Sequence[Tokens]) -> dict[str, Tensor]:
         width, pad = len(sequences[0].ids), self.model.config.pad_token_id or 0
         ids = torch.tensor([tokens.ids + (pad,) * (width - len(tokens.ids)) for tokens in sequences])
@@ -190,6 +239,11 @@ class Encoder(nn.Module):
         if getattr(self.model.config, "type_vocab_size", 0) > 1:
             inputs["token_type_ids"] = torch.arange(width) >= firsts
         return {name: values.long().to(self.device) for name, values in inputs.items()}
+
+
+def _between_layers(module: nn.Module, inputs: Any) -> None:
+    if pause := _before_layer.get():
+        pause()
 
 
 def _first_token(module: nn.Module, inputs: Any, outputs: tuple[Tensor, ...]) -> tuple[Tensor, ...]:
