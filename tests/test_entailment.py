@@ -10,6 +10,7 @@ from conceptpath.base.errors import BadRecord, InvalidRequest, ModelUnavailable
 from conceptpath.cli.entailment import judged
 from conceptpath.client import Client, Turn
 from conceptpath.models.encoder import Encoder
+from conceptpath.models.recipe import DEFAULT_ENCODER
 from conceptpath.tasks.dialogue.acts import introduction
 from conceptpath.tasks.dialogue.reader import dialogue_of
 from conceptpath.tasks.dialogue.speakers import represent
@@ -182,8 +183,8 @@ def test_the_commands_train_what_the_service_then_serves(embedded, tiny):
         assert [client.entailment("A: Talk 3.", word).entailed for word in ("yes", "no")] == [True, False]
 
 
-def test_both_tasks_work_with_no_model_named(starter, tmp_path):
-    with starter.serve() as url:
+def test_both_tasks_work_with_no_model_named(starter, tiny_judge, tmp_path):
+    with starter.serve("--judge", tiny_judge) as url:
         client = Client(url)
         assert client.entailment(PETS, "Ben has cats.").entailed
         assert not client.entailment([Turn(speaker="A", text="I hate tea.")], "SpeakerA likes tea.").entailed
@@ -192,6 +193,15 @@ def test_both_tasks_work_with_no_model_named(starter, tmp_path):
             client.plausibility("Alone.")
     (file := tmp_path / "pets.txt").write_text(PETS)
     result = starter.run(
-        "dialogue", "predict", "--data", file, "--hypothesis", "Ben has no pets.", "--out", tmp_path / "p"
+        "dialogue",
+        "predict",
+        "--data",
+        file,
+        "--hypothesis",
+        "Ben has no pets.",
+        "--out",
+        tmp_path / "p",
+        "--encoder",
+        DEFAULT_ENCODER,
     )
     assert result.stdout.endswith(": 0 entailed.\n")

@@ -7,7 +7,7 @@ from typer import Option
 
 from conceptpath.cli.options import Device, GeneratorFile, JudgeFile, Precision
 
-Tuned = Annotated[Path | None, Option(help="A folder from the task's `train`. [default: the untuned checkpoint]")]
+Tuned = Annotated[Path | None, Option(help="From the task's `train` or `train-adapter`. [default: the ready model]")]
 
 
 def serve(
@@ -24,7 +24,7 @@ def serve(
     static: Annotated[
         bool, Option("--static", help="Load no generator or judge, and no task model that is not named.")
     ] = False,
-    qa_model: Annotated[Path | None, Option(help="A folder from `qa train`, for /answer.")] = None,
+    qa_model: Tuned = None,
     dialogue_model: Tuned = None,
     story_model: Tuned = None,
     device: Device = "auto",

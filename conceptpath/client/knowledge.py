@@ -127,7 +127,7 @@ class Knowledge(Protocol):
         return [result for reply in replies for result in reply.results]
 
     def answer(self, question: str, choices: Sequence[str], *, question_concept: str | None = None) -> tasks.Answer:
-        """Each choice's probability and evidence, from the named QA model or an untuned checkpoint."""
+        """Each choice's probability and evidence, from the named QA model or the ready one."""
         query = checked(tasks.AnswerQuery, question=question, choices=choices, question_concept=question_concept)
         return self.respond(query)
 
