@@ -33,7 +33,7 @@ from conceptpath.client import Client, Question
 from conceptpath.engine.engine import Engine
 from conceptpath.engine.setup import Setup
 from conceptpath.graph.subgraphs import Extractor, ground_question
-from conceptpath.tasks.defaults import QA_ENCODER
+from conceptpath.tasks.defaults import LARGE_ENCODER
 from tests.networkx_subgraphs import Tuned, comparable
 from tests.places import COMMAND, Place
 
@@ -264,12 +264,16 @@ class WithModels:
     def answer(self, size):
         body = {"question": self.inputs.text(1), "choices": self.inputs.some(size)}
         pairs = peers.choice_pairs(**body)
-        return Request("/answer", body, lambda k: k.answer(**body), lambda: self.models.classify_all(pairs, QA_ENCODER))
+        return Request(
+            "/answer", body, lambda k: k.answer(**body), lambda: self.models.classify_all(pairs, LARGE_ENCODER)
+        )
 
     def entailment(self, size):
         body = self.inputs.dialogue(size)
         pairs = peers.dialogue_pairs(body["dialogue"].splitlines(), body["hypothesis"])
-        return Request("/entailment", body, lambda k: k.entailment(**body), lambda: self.models.classify_all(pairs))
+        return Request(
+            "/entailment", body, lambda k: k.entailment(**body), lambda: self.models.classify_all(pairs, LARGE_ENCODER)
+        )
 
     def plausibility(self, size):
         story = self.inputs.sentences(size)

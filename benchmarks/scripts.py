@@ -7,7 +7,7 @@ from pathlib import Path
 
 from benchmarks import peers
 from conceptpath.models.recipe import DEFAULT_ENCODER
-from conceptpath.tasks.defaults import QA_ENCODER
+from conceptpath.tasks.defaults import LARGE_ENCODER
 
 
 def rows(file):
@@ -42,8 +42,9 @@ def classify(file):
             pairs += peers.story_pairs(record["story"])
         elif "dialogue" in record:
             pairs += peers.dialogue_pairs(record["dialogue"].splitlines(), record["hypothesis"])
+            checkpoint = LARGE_ENCODER
         else:
-            pairs, checkpoint = pairs + peers.choice_pairs(record["question"], record["choices"]), QA_ENCODER
+            pairs, checkpoint = pairs + peers.choice_pairs(record["question"], record["choices"]), LARGE_ENCODER
     print(peers.Transformers().classify_all(pairs, checkpoint))
 
 
