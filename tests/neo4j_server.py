@@ -127,6 +127,8 @@ def _from_jars(jars, home, password, gigabytes):
         "java",
         f"-Xmx{gigabytes}g",
         "-XX:+UseParallelGC",
+        # A test's server does too little to repay the optimising compiler.
+        *(["-XX:TieredStopAtLevel=1"] if "PYTEST_VERSION" in os.environ else []),
         *(f"--add-opens=java.base/{package}=ALL-UNNAMED" for package in ("java.nio", "java.io", "sun.nio.ch")),
         *("-cp", f"{jars}{os.sep}*", f"org.neo4j.server.{'CommunityEntryPoint' if LEGACY else 'Neo4jCommunity'}"),
         *(f"--home-dir={home}", f"--config-dir={home / 'conf'}", "--console-mode"),

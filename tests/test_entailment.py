@@ -6,11 +6,11 @@ import random
 import pytest
 from transformers import AutoTokenizer
 
+import conceptpath
 from conceptpath.base.errors import BadRecord, InvalidRequest, ModelUnavailable
 from conceptpath.cli.entailment import judged
 from conceptpath.client import Client, Turn
 from conceptpath.models.encoder import Encoder
-from conceptpath.models.recipe import DEFAULT_ENCODER
 from conceptpath.tasks.dialogue.acts import introduction
 from conceptpath.tasks.dialogue.reader import dialogue_of
 from conceptpath.tasks.dialogue.speakers import represent
@@ -20,6 +20,7 @@ from conceptpath.tasks.story.negatives import altered_stories
 from conceptpath.tasks.story.reader import Story
 from conceptpath.tasks.story.task import StoryTask, _verdict
 from tests.encoders import tuning
+from tests.serving import url_of
 
 PETS = "Ann: Do you have any pets?\nBen: I have two cats."
 CAKE = ["Ann ate the whole cake.", "Nothing was left of it.", "Most of the cake was still on the plate."]
@@ -183,25 +184,17 @@ def test_the_commands_train_what_the_service_then_serves(embedded, tiny):
         assert [client.entailment("A: Talk 3.", word).entailed for word in ("yes", "no")] == [True, False]
 
 
-def test_both_tasks_work_with_no_model_named(starter, tiny_judge, tmp_path):
-    with starter.serve("--judge", tiny_judge) as url:
-        client = Client(url)
+def test_both_tasks_work_with_no_model_named(starter):
+    with conceptpath.open(starter.home) as engine, url_of(engine) as url, Client(url) as client:
         assert client.entailment(PETS, "Ben has cats.").entailed
         assert not client.entailment([Turn(speaker="A", text="I hate tea.")], "SpeakerA likes tea.").entailed
         assert client.plausibility(" ".join(CAKE)).breakpoint == 2 and client.plausibility(CAKE[:2]).plausible
         with pytest.raises(InvalidRequest, match="at least two sentences"):
             client.plausibility("Alone.")
-    (file := tmp_path / "pets.txt").write_text(PETS)
-    result = starter.run(
-        "dialogue",
-        "predict",
-        "--data",
-        file,
-        "--hypothesis",
-        "Ben has no pets.",
-        "--out",
-        tmp_path / "p",
-        "--encoder",
-        DEFAULT_ENCODER,
-    )
-    assert result.stdout.endswith(": 0 entailed.\n")
+
+
+def test_a_transcript_takes_its_hypothesis_from_the_command(embedded, tiny_checkpoint):
+    options = "--data", embedded.file("pets.txt", PETS), "--hypothesis", "So.", "--encoder", tiny_checkpoint
+    embedded.run("dialogue", "predict", *options).check_returncode()
+    [verdict] = json.loads((embedded.folder / "predictions.json").read_text())
+    assert verdict["label"] == verdict["entailed"] and verdict["turns"][0]["speaker"] == PETS.partition(":")[0]

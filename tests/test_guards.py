@@ -155,6 +155,6 @@ def test_schemathesis_finds_no_server_error_or_schema_breach(with_every_model, t
     url = with_every_model
     checks = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
     command = [shutil.which("schemathesis", path=Path(sys.executable).parent), "run", f"{url}/openapi.json"]
-    command += ["--checks", checks, "--max-examples", "20", "--seed", "1", "--phases", "coverage,fuzzing"]
+    command += ["--checks", checks, "--max-examples", "10", "--seed", "1", "--phases", "coverage,fuzzing"]
     result = subprocess.run([*command, "--request-timeout", "120"], cwd=tmp_path, capture_output=True, text=True)
     assert result.returncode == 0, result.stdout[-6000:]

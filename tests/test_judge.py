@@ -138,7 +138,7 @@ def test_a_trained_judge_is_evaluated_and_answers(starter, trained):
     )
     with conceptpath.open(starter.home, judge=trained) as engine:
         assert 0 < engine.check([["goat", "CapableOf", "climb"]])[0].confidence < 1
-        assert engine.paths("cow", "farm").judge == engine.stats().judge
+        assert engine.paths("cow", "farm", source="both").judge == engine.stats().judge
 
 
 def test_judged_walks_keep_their_holdout_and_carry_the_mistakes(starter, trained, tmp_path):

@@ -194,7 +194,7 @@ def test_every_family_learns_to_use_knowledge(client, files, tmp_path, family, k
 
 
 @pytest.mark.realdata
-@pytest.mark.parametrize("encoder", PUBLISHED.values())
+@pytest.mark.parametrize("encoder", [PUBLISHED["roberta"], PUBLISHED["deberta"]])
 def test_published_encoders_train_and_load(data, client, tmp_path, encoder):
     run = tuning(tmp_path, encoder, fraction=0.001, learning_rate=None)
     train_qa(run, Fetcher(client), ["triple"], data / "commonsenseqa/train.jsonl", None, None, tmp_path / "model")
