@@ -1,5 +1,6 @@
 import os
 from contextlib import closing
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -18,6 +19,18 @@ def pytest_configure():
     # Workers that each took every core would wait on one another's threads.
     if workers := os.environ.get("PYTEST_XDIST_WORKER_COUNT"):
         os.environ.setdefault("OMP_NUM_THREADS", str(max((os.cpu_count() or 1) // int(workers), 1)))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def one_ready_judge():
+    """It takes long to load and 1 GB to hold, so the engines of one process share it."""
+    from conceptpath.judge.model import Judge
+    from conceptpath.judge.saved import READY
+
+    load, shared = Judge.load, cache(Judge.load)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Judge, "load", lambda path, device="auto": (shared if path == READY else load)(path, device))
+        yield
 
 
 @pytest.fixture(scope="session")

@@ -7,8 +7,13 @@ from pathlib import Path
 from subprocess import CompletedProcess
 from tempfile import TemporaryDirectory
 
-COMMANDS = {"generator", "judge", "qa", "dialogue", "story", "nli"}
 LIBRARIES = [
+    "ladybug",
+    "lemminflect",
+    "neo4j",
+    "numba",
+    "pyarrow.compute",
+    "pydantic_settings",
     "torch",
     "peft",
     "accelerate",

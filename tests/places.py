@@ -69,7 +69,7 @@ class Place:
         command = [*COMMAND, *map(str, arguments)]
         environment = self.environment | variables
         # Libraries read their variables as they load, and a benchmark times the start too.
-        if arguments[0] in forked.COMMANDS and not variables and "PYTEST_VERSION" in os.environ:
+        if not variables and "PYTEST_VERSION" in os.environ:
             return forked.run(command[len(COMMAND) :], environment, self.folder, 600)
         return subprocess.run(command, env=environment, cwd=self.folder, capture_output=True, text=True, timeout=600)
 

@@ -105,4 +105,6 @@ def test_a_process_that_died_while_idle_is_replaced_unnoticed(client):
     process = max(client.process.children(), key=lambda child: child.memory_info().rss)
     process.kill()
     eventually(lambda: not process.is_running() or process.status() == psutil.STATUS_ZOMBIE)
+    eventually(lambda: client.stats().generator.state == "loading")
+    eventually(lambda: client.stats().generator.state == "ready", 300)
     assert client.paths("goat", "grass", source="generated", limit=1).paths

@@ -91,8 +91,10 @@ def test_freezing_changes_no_logit_by_more_than_rounding(ready):
     model.encoder.merge_adapter(adapter)
     statements = random.Random(0).sample(sorted(labelled_statements("calibration")), 24)
     with torch.no_grad():
-        plain = model.logits(list(map(model.tokens, statements))).tolist()
-    assert ready.read(statements) == pytest.approx(plain, abs=0.4)
+        plain = model.logits(list(map(model.tokens, statements)))
+    gaps = (torch.tensor(ready.read(statements)) - plain).abs()
+    # Rounding differs between processors. A layer that must not be quantised moves some logits by 2 or more.
+    assert gaps.mean() < 0.2 and gaps.max() < 1
 
 
 def test_a_users_own_assertion_is_trusted_and_a_chain_is_no_likelier_than_its_weakest_hop(ready):

@@ -1,10 +1,12 @@
 from contextlib import closing
 
+import numpy as np
 import pytest
 
 import conceptpath
 from conceptpath.base.logistic import area_under_curve
 from conceptpath.base.questions import read_questions
+from conceptpath.engine import concept_vectors
 from conceptpath.graph.holdout import Split
 from conceptpath.ingest.wiktionary import read_glosses
 from conceptpath.judge import yardstick
@@ -82,11 +84,20 @@ def test_pages_of_a_hubs_edges_add_up_under_any_filter(subset):
         assert not relations or {edge.relation for edge in edges} == set(relations)
 
 
-def test_the_ready_models_first_paths_stay_sound(subset_place):
+def test_the_ready_models_first_paths_stay_sound(subset_place, monkeypatch):
     verdicts = {(path.pair, path.route): path.verdict for path in yardstick.paths("test")}
     related, unrelated = (
         [p for p in yardstick.pairs("test") if p.kind == kind][:25] for kind in ("related", "unrelated")
     )
+    # Embedding every concept takes minutes, and bridges look only at the ends' neighbours.
+    graph = subset_place.graph()
+    ends = [match for pair in related + unrelated[:6] for text in pair[:2] if (match := graph.lookup.match(text))]
+    spans = (slice(*graph.index.offsets[form : form + 2]) for match in ends for form in match.forms)
+    near, usual = (
+        np.concatenate([graph.index.neighbours[span] for span in spans]),
+        concept_vectors.best_connected(graph),
+    )
+    monkeypatch.setattr(concept_vectors, "best_connected", lambda graph: np.intersect1d(usual, near))
     with conceptpath.open(subset_place.home) as engine:
         answers = engine.paths_batch(pair[:2] for pair in related + unrelated[:6])
     firsts = [getattr(answer, "paths", [])[:1] for answer in answers]

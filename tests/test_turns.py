@@ -1,4 +1,4 @@
-"""The order in which the networks work, and what happens when a client or their process goes away."""
+"""The order in which the networks work, and what happens when a client goes away."""
 
 import random
 import select
@@ -75,7 +75,7 @@ def test_a_batch_holds_a_bounded_number_of_paths_and_the_client_splits_under_it(
             client.paths_batch([], limit=0)
 
 
-def test_a_hang_up_frees_the_queue_and_a_killed_process_is_started_again(starter, tiny_judge):
+def test_a_hang_up_frees_the_queue(starter, tiny_judge):
     def send(tail):
         body = orjson.dumps({"pairs": [{"head": head, "tail": tail} for head in heads], "source": "both"})
         start = f"POST /paths/batch HTTP/1.1\r\nHost: localhost\r\nContent-Length: {len(body)}\r\n"
@@ -98,8 +98,3 @@ def test_a_hang_up_frees_the_queue_and_a_killed_process_is_started_again(starter
         models.suspend()
         assert refused("cat", "dog") == 1
         eventually(lambda: refused("cow", "bee") == 1)
-
-        models.kill()
-        eventually(lambda: client.stats().generator.state == "loading")
-        eventually(lambda: client.stats().generator.state == "ready", 300)
-        assert client.paths("goat", "farm", source="generated").paths

@@ -20,10 +20,14 @@ MOST = 50_000
 LAYOUT = 1
 
 
+def best_connected(graph: Graph) -> Ints:
+    return np.sort(np.argsort(-graph.index.degrees, kind="stable")[:MOST])
+
+
 class ConceptVectors:
     def __init__(self, graph: Graph, embed: Callable[[Sequence[str]], NDArray[np.float32]]) -> None:
         self._graph, self._lookup, self._embed = graph, graph.lookup, embed
-        concepts = np.sort(np.argsort(-graph.index.degrees, kind="stable")[:MOST])
+        concepts = best_connected(graph)
         self._rows = np.full(graph.record.concepts, -1, np.int32)
         self._rows[concepts] = np.arange(len(concepts))
         entry = graph.cache / f"{graph.record.digest}-vectors-{LAYOUT}.npy"
