@@ -92,7 +92,7 @@ def test_a_hang_up_frees_the_queue(starter, tiny_judge):
 
     heads = [f"{one} {other}" for one, other in product(starter.graph().lookup.names.to_pylist()[100:132], repeat=2)]
     heads = heads[:1000]
-    with starter.serve("--judge", tiny_judge) as url, Client(url) as client:
+    with starter.serve("--judge", tiny_judge) as url:
         children = psutil.Process(starter.service.pid).children()
         [models] = [each for each in children if "spawn_main" in str(each.cmdline())]
         models.suspend()
