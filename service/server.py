@@ -25,6 +25,9 @@ from conceptpath.service.app import create_app
 from conceptpath.service.monitoring import SHARED_FOLDER, start_logging
 
 DRAIN_SECONDS = 30
+# A thread that gave up the interpreter waits this long to get it back from a busy one. At Python's 5 ms, a small
+# request that does so many times, as a model's does, took thirty times as long beside a large one.
+SWITCH_SECONDS = 0.0002
 log = logging.getLogger("conceptpath")
 
 
@@ -87,6 +90,7 @@ def _open(plan: Plan) -> Engine:
 
 
 def _app(plan: Plan, engine: Engine) -> FastAPI:
+    sys.setswitchinterval(SWITCH_SECONDS)
     if isinstance(engine.queue, ModelQueue):
         engine.queue.loaded.add_done_callback(
             lambda done: log.warning("Static paths only. %s", done.exception()) if done.exception() else None
