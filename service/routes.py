@@ -118,7 +118,7 @@ def add_graph(app: FastAPI, engine: Engine) -> None:
 
 def add_tasks(app: FastAPI, engine: Engine) -> None:
     async def from_model(query: Any, request: Request) -> Response:
-        answer = await run_in_threadpool(engine.task_models.submit, query)
+        answer = await _in_turn(request, lambda: engine.task_models.submit(query))
         await done(request, [answer])
         return json(answer.result())
 
@@ -161,10 +161,13 @@ def add_operations(app: FastAPI, engine: Engine) -> None:
 
 
 async def after_models(engine: Engine, query: requests.Query[Any], request: Request) -> BaseModel:
-    # Work on a thread cannot be stopped, so large requests take turns, and those that hang up meanwhile never start.
-    turns, is_large = request.app.state.large_turns, int(request.headers.get("content-length", 0)) > LARGE_BODY
-    async with turns.spending(request, is_large):
-        begun = await run_in_threadpool(engine.begin, query)
+    begun = await _in_turn(request, lambda: engine.begin(query))
     await done(request, begun.pending)
-    async with turns.spending(request, is_large):
-        return await run_in_threadpool(begun.finish)
+    return await _in_turn(request, begun.finish)
+
+
+async def _in_turn[Result](request: Request, work: Callable[[], Result]) -> Result:
+    """Work on a thread cannot be stopped. So large requests take turns, and one that hangs up first never starts."""
+    is_large = int(request.headers.get("content-length", 0)) > LARGE_BODY
+    async with request.app.state.large_turns.spending(request, is_large):
+        return await run_in_threadpool(work)

@@ -67,4 +67,5 @@ class Claim(NamedTuple):
 
     @property
     def size(self) -> int:
-        return len(self.steps)
+        """Each hop is judged, and a chain is read whole as well."""
+        return JUDGING * (2 * len(self.steps) - 1)
