@@ -33,21 +33,24 @@ class Fact(NamedTuple):
     tail: str
     weight: float
     is_true: bool
+    is_trusted: bool
     flaw: str | None
     """Why it is no assertion."""
 
 
 def read_edge_table(path: Path, wanted: RelationFilter, dropped: Counter[str], advance: Advance) -> Iterator[pa.Table]:
-    def kept() -> Iterator[tuple[str, str, str, float]]:
-        for _, head, relation, tail, weight, is_true, flaw in read_own_facts(path, advance):
+    """The columns of `FACTS`, and then whether each row is the user's `own`."""
+
+    def kept() -> Iterator[tuple[str, str, str, float, bool]]:
+        for _, head, relation, tail, weight, is_true, is_trusted, flaw in read_own_facts(path, advance):
             if flaw or not is_true or not reads(relation):
                 dropped[flaw or ("relation filtered out" if is_true else "marked as false")] += 1
             else:
-                yield head, relation, tail, weight
+                yield head, relation, tail, weight, is_trusted
 
     reads, rows = cache(wanted.reads), kept()
     while block := list(islice(rows, 100_000)):
-        yield pa.table(list(zip(*block, strict=True)), schema=FACTS)
+        yield pa.table(list(zip(*block, strict=True)), schema=FACTS.append(pa.field("own", pa.bool_())))
 
 
 def read_own_facts(path: Path, advance: Advance) -> Iterator[Fact]:
@@ -74,7 +77,16 @@ def read_own_facts(path: Path, advance: Advance) -> Iterator[Fact]:
         except ValueError as error:
             raise BadFile(path, str(error), place) from None
         flaw = "no tail" if is_tailless else _flaw(head, tail, *ends)
-        yield Fact(place, ends[0], relation, ends[1], weight, is_true, flaw)
+        yield Fact(
+            place,
+            ends[0],
+            relation,
+            ends[1],
+            weight,
+            is_true,
+            not triple.trusted or _plain(triple.trusted) not in FALSE,
+            flaw,
+        )
 
 
 def _check_columns(path: Path, sample: list[tuple[Place, Triple]]) -> None:

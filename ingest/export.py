@@ -23,7 +23,7 @@ BLOCK = 1 << 16
 # A spreadsheet would run the first four, and the reader could take the last for a URI.
 SIGNS = ("=", "+", "-", "@", "/")
 
-Row = tuple[str, str, str, float]
+Row = tuple[str, str, str, float, int]
 
 
 def export_graph(graph: Graph, path: Path, advance: Advance) -> int:
@@ -33,7 +33,7 @@ def export_graph(graph: Graph, path: Path, advance: Advance) -> int:
     forms = [] if FORM_OF in graph.relations else _forms(graph)
     with writing_bytes(path) as file, io.TextIOWrapper(file, "utf-8", newline="") as text:
         table = csv.writer(text, delimiter=separator, lineterminator="\n")
-        table.writerow(["head", "relation", "tail", "weight"])
+        table.writerow(["head", "relation", "tail", "weight", "trusted"])
         table.writerows(_assertions(graph, advance))
         table.writerows(forms)
     return len(forms)
@@ -46,7 +46,8 @@ def _assertions(graph: Graph, advance: Advance) -> Iterator[Row]:
     for start in range(0, len(forwards), BLOCK):
         block = forwards[start : start + BLOCK]
         columns = (column[block].tolist() for column in (head, label, tail, graph.index.weights))
-        yield from ((names[h], relations[r // 2], names[t], weight) for h, r, t, weight in zip(*columns, strict=True))
+        for h, r, t, weight in zip(*columns, strict=True):
+            yield names[h], relations[r // 2], names[t], weight, int(graph.trust.covers(h, r, t))
         advance(len(block))
 
 
@@ -54,7 +55,7 @@ def _forms(graph: Graph) -> list[Row]:
     rows = stored_rows(graph.reader, graph.record, without=())
     rows = rows.filter(compute.is_in(rows["relation"], pa.array([FORM_OF, ALIAS])))
     pairs = sorted(set(zip(strings(rows["head"]), strings(rows["tail"]), strict=True)))
-    return [(_cell(form), FORM_OF, _cell(base), 1.0) for form, base in pairs]
+    return [(_cell(form), FORM_OF, _cell(base), 1.0, 0) for form, base in pairs]
 
 
 def _cell(name: str) -> str:

@@ -184,10 +184,14 @@ def _read_graph(plan: Plan, store: Store, files: list[Path], dropped: Counter[st
             blocks.append(stored_rows(store.reader(plan.base), plan.base, without=plan.names))
     stored = sum(map(len, blocks))
     for file in files:
-        own, reasons, before = not is_dump(file), Counter[str](), len(blocks)
-        read = read_edge_table if own else read_dump
+        reasons, before = Counter[str](), len(blocks)
         with progress(f"Reading {file.name}", file.stat().st_size) as advance:
-            blocks += (with_source(rows, file.name, own) for rows in read(file, plan.wanted, reasons, advance))
+            if is_dump(file):
+                tables = read_dump(file, plan.wanted, reasons, advance)
+                blocks += (with_source(rows, file.name, False) for rows in tables)
+            else:
+                tables = read_edge_table(file, plan.wanted, reasons, advance)
+                blocks += (with_source(rows.drop_columns("own"), file.name, rows["own"]) for rows in tables)
         if len(blocks) == before:
             raise unusable(file, reasons)
         dropped += reasons

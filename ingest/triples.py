@@ -28,6 +28,7 @@ COLUMNS = {
     "label": (),
     "truth": ("true", "is_true", "correct", "is_correct", "valid", "is_valid", "plausible"),
     **{f"{column};label": () for column in ("node1", "relation", "node2")},
+    "trusted": (),
 }
 # In KGTK's own files, `label` is the relation.
 KGTK_COLUMNS = COLUMNS | {"relation": ("label",)}
@@ -53,6 +54,7 @@ class Triple(NamedTuple):
     head_name: str = ""
     relation_name: str = ""
     tail_name: str = ""
+    trusted: str = ""
 
 
 Triples = Iterator[tuple[Place, Triple]]

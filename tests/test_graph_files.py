@@ -29,7 +29,8 @@ KGTK = (
 def read(tmp_path):
     def read(content, name="facts.txt"):
         (path := tmp_path / name).write_text(content, "utf-8")
-        blocks = list(read_edge_table(path, RelationFilter("all"), dropped := Counter(), lambda amount: None))
+        tables = read_edge_table(path, RelationFilter("all"), dropped := Counter(), lambda amount: None)
+        blocks = [table.drop_columns("own") for table in tables]
         return [tuple(row.values()) for block in blocks for row in block.to_pylist()], dropped
 
     return read

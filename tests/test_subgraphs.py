@@ -267,6 +267,7 @@ def test_an_export_loads_as_the_same_graph(embedded, tmp_path, name, kept):
     embedded.load(out, relation_filter=kept)
     after = embedded.graph()
     assert stored_edges(after) == edges and after.record.digest == before.record.digest
+    assert not after.hop("cow", "IsA", False, "animal").trusted and after.record.origins == before.record.origins
     assert {("=1+1", "is_sum_of", "+2", 1e-7), ("salt, pepper", "goes_with", 'a "quoted" word', 2.5)} <= set(edges)
 
 
@@ -274,4 +275,4 @@ def test_no_exported_cell_is_a_formula(embedded, tmp_path):
     embedded.load(embedded.file("own.csv", AWKWARD))
     run(embedded, "export", "--out", tmp_path / "g.csv")
     lines = (tmp_path / "g.csv").read_text().splitlines()
-    assert {"_=1+1,is_sum_of,_+2,1e-07", "_-1,IsA,_@home,0.30000000000000004"} <= set(lines)
+    assert {"_=1+1,is_sum_of,_+2,1e-07,1", "_-1,IsA,_@home,0.30000000000000004,1"} <= set(lines)
