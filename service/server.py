@@ -1,10 +1,13 @@
 """Running the service: its socket, its worker processes, and how it stops."""
 
+import gc
 import logging
 import os
 import signal
 import socket
 import sys
+import threading
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -16,6 +19,7 @@ from fastapi import FastAPI
 from uvicorn.supervisors import Multiprocess
 
 from conceptpath.base.errors import InvalidRequest, NoGraph
+from conceptpath.base.memory import release_memory, share_heaps
 from conceptpath.base.settings import Settings
 from conceptpath.client.requests import checked_key
 from conceptpath.engine.engine import Engine
@@ -24,7 +28,7 @@ from conceptpath.engine.setup import Setup
 from conceptpath.service.app import create_app
 from conceptpath.service.monitoring import SHARED_FOLDER, start_logging
 
-DRAIN_SECONDS = 30
+DRAIN_SECONDS = TIDY_SECONDS = 30
 # A thread that gave up the interpreter waits this long to get it back from a busy one. At Python's 5 ms, a small
 # request that does so many times, as a model's does, took thirty times as long beside a large one.
 SWITCH_SECONDS = 0.0002
@@ -73,6 +77,7 @@ def _listen(host: str, port: int, may_be_public: bool) -> socket.socket:
 
 
 def _open(plan: Plan) -> Engine:
+    share_heaps()
     engine = Engine(Settings(), plan.setup)
     try:
         if engine.live.failure and not isinstance(engine.live.failure, NoGraph):
@@ -91,11 +96,22 @@ def _open(plan: Plan) -> Engine:
 
 def _app(plan: Plan, engine: Engine) -> FastAPI:
     sys.setswitchinterval(SWITCH_SECONDS)
+    threading.Thread(target=_tidy, args=(engine,), name="tidying", daemon=True).start()
     if isinstance(engine.queue, ModelQueue):
         engine.queue.loaded.add_done_callback(
             lambda done: log.warning("Static paths only. %s", done.exception()) if done.exception() else None
         )
     return create_app(engine, _key(), not plan.no_auth, plan.origins)
+
+
+def _tidy(engine: Engine) -> None:
+    record = engine.live.record
+    while True:
+        time.sleep(TIDY_SECONDS)
+        # A graph's parts refer to one another, and the collector seldom looks at objects that old.
+        if record is not (record := engine.live.record):
+            gc.collect()
+        release_memory()
 
 
 def _key() -> str | None:

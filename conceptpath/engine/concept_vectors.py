@@ -1,14 +1,18 @@
 """A vector for each well-connected concept of a graph. They are made once, and then mapped from the cache."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from contextlib import suppress
 from functools import cached_property
 from io import BytesIO
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
 from conceptpath.base.caches import cached, save_cached
+from conceptpath.base.hashing import text_hashes
+from conceptpath.engine.passages import Embed
 from conceptpath.graph.assertions import Ints
 from conceptpath.graph.graph import Graph
 
@@ -17,7 +21,7 @@ if TYPE_CHECKING:
 
 # This bounds the first request's wait. A concept with fewer edges is seldom an everyday one.
 MOST = 50_000
-LAYOUT = 1
+LAYOUT = 2
 
 
 def best_connected(graph: Graph) -> Ints:
@@ -25,18 +29,19 @@ def best_connected(graph: Graph) -> Ints:
 
 
 class ConceptVectors:
-    def __init__(self, graph: Graph, embed: Callable[[Sequence[str]], NDArray[np.float32]]) -> None:
+    def __init__(self, graph: Graph, embed: Embed) -> None:
         self._graph, self._lookup, self._embed = graph, graph.lookup, embed
         concepts = best_connected(graph)
         self._rows = np.full(graph.record.concepts, -1, np.int32)
         self._rows[concepts] = np.arange(len(concepts))
         entry = graph.cache / f"{graph.record.digest}-vectors-{LAYOUT}.npy"
         if file := cached(entry):
-            self._vectors = np.load(file, mmap_mode="r")  # (concepts, width)
-            return
-        self._vectors = embed(graph.lookup.names.take(concepts).to_pylist()).astype(np.float16)
-        np.save(saved := BytesIO(), self._vectors)
-        save_cached(entry, lambda path: path.write_bytes(saved.getbuffer()))
+            table = np.load(file, mmap_mode="r")
+        else:
+            table = _table(graph.lookup.names.take(concepts).to_pylist(), _latest(graph.cache), embed)
+            np.save(saved := BytesIO(), table)
+            save_cached(entry, lambda path: path.write_bytes(saved.getbuffer()))
+        self._vectors = table["vector"]  # (concepts, width)
 
     def of(self, texts: Sequence[str]) -> NDArray[np.float32]:
         """(texts, width). Only what has no vector yet is embedded."""
@@ -61,3 +66,25 @@ class ConceptVectors:
         from conceptpath.engine.mixed_vectors import MixedVectors
 
         return MixedVectors(self._graph, self._rows, self._vectors, self._embed)
+
+
+def _latest(folder: Path) -> NDArray[np.void] | None:
+    """The table of the graph before, which after a small change has nearly all the names."""
+    with suppress(OSError):
+        for file in sorted(folder.glob(f"*-vectors-{LAYOUT}-*.npy"), key=lambda file: -file.stat().st_mtime):
+            if whole := cached(file.with_stem(file.stem.rpartition("-")[0])):
+                return np.load(whole, mmap_mode="r")  # type: ignore[no-any-return]
+    return None
+
+
+def _table(names: list[str], earlier: NDArray[np.void] | None, embed: Embed) -> NDArray[np.void]:
+    """Each name's hash and vector. Only the names that `earlier` lacks are embedded."""
+    hashes = text_hashes(names)
+    known = {} if earlier is None else {name: row for row, name in enumerate(earlier["name"].tolist())}
+    rows = np.array([known.get(name, -1) for name in hashes.tolist()])
+    fresh = embed([name for name, row in zip(names, rows.tolist(), strict=True) if row < 0])
+    table = np.empty(len(names), [("name", np.uint64), ("vector", np.float16, fresh.shape[1])])
+    table["name"], table["vector"][rows < 0] = hashes, fresh
+    if earlier is not None:
+        table["vector"][rows >= 0] = earlier["vector"][rows[rows >= 0]]
+    return table

@@ -1,8 +1,6 @@
 """Where models run, and at what precision."""
 
-import ctypes
 import os
-import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import torch
@@ -26,12 +24,6 @@ def use_cores(count: int) -> None:
 def side_by_side() -> ThreadPoolExecutor:
     """Threads that share out the cores, for 8-bit layers, each of which uses one."""
     return ThreadPoolExecutor(WORKERS, initializer=use_cores, initargs=(CORES // WORKERS,))
-
-
-def release_memory() -> None:
-    """glibc keeps what is freed, which after preparing a network is more than the network itself."""
-    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
-        trim(0)
 
 
 def choose_device(name: str = "auto") -> torch.device:

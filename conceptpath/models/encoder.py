@@ -14,10 +14,11 @@ from torch import Tensor, nn
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
 from conceptpath.base.errors import ModelUnavailable, first_line
+from conceptpath.base.memory import release_memory
 from conceptpath.base.progress import Advance
 from conceptpath.models.batches import chunks_by_length
 from conceptpath.models.deberta import freeze_deberta, use_near_attention
-from conceptpath.models.devices import WORKERS, choose_device, has_bfloat16, release_memory, side_by_side
+from conceptpath.models.devices import WORKERS, choose_device, has_bfloat16, side_by_side
 from conceptpath.models.labels import LABELS, rows_for_labels
 from conceptpath.models.packing import pack_linears
 from conceptpath.models.pretrained import load_pretrained
