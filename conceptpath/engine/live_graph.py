@@ -86,6 +86,9 @@ class LiveGraph:
     def close(self) -> None:
         self._stopped.set()
         self._asking.shutdown(wait=False)
+        # Neo4j's driver fails if it is closed in mid-query. A store that hangs is not waited for.
+        if self._refreshing.acquire(timeout=POLL_SECONDS * 2):
+            self._refreshing.release()
         self.store.close()
 
     def _live_record(self) -> GraphRecord | None:
