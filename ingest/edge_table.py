@@ -77,16 +77,7 @@ def read_own_facts(path: Path, advance: Advance) -> Iterator[Fact]:
         except ValueError as error:
             raise BadFile(path, str(error), place) from None
         flaw = "no tail" if is_tailless else _flaw(head, tail, *ends)
-        yield Fact(
-            place,
-            ends[0],
-            relation,
-            ends[1],
-            weight,
-            is_true,
-            not triple.trusted or _plain(triple.trusted) not in FALSE,
-            flaw,
-        )
+        yield Fact(place, ends[0], relation, ends[1], weight, is_true, _is_true(triple.trusted, False), flaw)
 
 
 def _check_columns(path: Path, sample: list[tuple[Place, Triple]]) -> None:

@@ -28,7 +28,8 @@ from conceptpath.engine.setup import Setup
 from conceptpath.service.app import create_app
 from conceptpath.service.monitoring import SHARED_FOLDER, start_logging
 
-DRAIN_SECONDS = TIDY_SECONDS = 30
+DRAIN_SECONDS = 30
+TIDY_SECONDS = 30
 # A thread that gave up the interpreter waits this long to get it back from a busy one. At Python's 5 ms, a small
 # request that does so many times, as a model's does, took thirty times as long beside a large one.
 SWITCH_SECONDS = 0.0002
