@@ -58,6 +58,9 @@ run | HasSubevent | will get tired | running involves getting tired
 scurry | MannerOf | run | scurrying is a way to run
 feet | FormOf | foot | 'feet' is a form of 'foot'
 hot | Antonym | cold | hot is the opposite of cold
+get wet | Antonym | stay dry | getting wet is the opposite of staying dry
+train | HasPrerequisite | ticket | train requires a ticket
+store | HasSubevent | pay | store involves paying
 hungary | dbpedia/capital | budapest | hungary has as its capital budapest
 antibiotics | treats | sore throat | antibiotics treat a sore throat
 nurse | work_at | hospital | a nurse works at a hospital

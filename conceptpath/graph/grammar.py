@@ -80,6 +80,9 @@ def nominal(words: Words, lean: Lean) -> Nominal:
         modal = _MODALS[words[0]]
         return Nominal(f"{modal} {infinitive(words[1:]) if modal.endswith(' to') else gerund(words[1:])}")
     match kind(words, lean):
+        # A judge that reads `train requires ticket` thinks of the noun, so `training` would show another claim.
+        case Kind.VERB if lean is not Lean.VERB and " ".join(words) in listed("homographs"):
+            return Nominal(words[0])
         case Kind.VERB | Kind.GERUND:
             return Nominal(gerund(words))
         case Kind.PREDICATE if lean is not Lean.THING:

@@ -72,6 +72,11 @@ def _term(words: Words) -> Nominal:
     return _name(words) if grammar.kind(words, Lean.TOPIC) is Kind.PREDICATE else _topic(words)
 
 
+def _opposite(words: Words) -> Nominal:
+    """A word is left as it is, but a verb with its object cannot be a subject."""
+    return _outcome(words) if words[1:] and grammar.kind(words, Lean.OUTCOME) is Kind.VERB else _name(words)
+
+
 def _text(form: Subject) -> Complement:
     return lambda words: form(words).text
 
@@ -144,7 +149,8 @@ def _frames() -> dict[str, Frame]:
         (_deed, grammar.infinitive): "MannerOf",
         (_topic, topic): "RelatedTo",
         (_term, _OBJECT): "SimilarTo DistinctFrom",
-        (_name, name): "Antonym ExternalURL",
+        (_opposite, _text(_opposite)): "Antonym",
+        (_name, name): "ExternalURL",
         (_name, thing): "InstanceOf",
         (_mention, name): "HasContext",
         (_mention, mention): "Synonym FormOf DerivedFrom EtymologicallyDerivedFrom EtymologicallyRelatedTo",
