@@ -3,6 +3,7 @@
 import random
 import select
 import socket
+import threading
 import time
 from itertools import product
 from types import SimpleNamespace
@@ -12,10 +13,12 @@ import orjson
 import psutil
 import pytest
 
+import conceptpath
 from conceptpath import Client, InvalidRequest, QueueFull
 from conceptpath.client import requests
-from conceptpath.engine import turns
+from conceptpath.engine import model_queue, turns
 from conceptpath.engine.inquiries import End, Inquiry
+from conceptpath.engine.path_models import PathModels
 from tests.places import eventually
 
 GRAPH = SimpleNamespace(fingerprint="graph")
@@ -34,11 +37,58 @@ def work_through(queue, room=4):
     return slices
 
 
-def test_requests_take_turns_and_share_their_work():
-    queue = turns.Turns()
-    futures = add(queue, "bcdefg") + add(queue, "x") + add(queue, "g")
-    assert work_through(queue) == ["bxgc", "def"]
-    assert [future.result(0) for future in futures] == list("bcdefgxg")
+@pytest.fixture
+def queue(monkeypatch):
+    """One pair is brief, and two are long."""
+    monkeypatch.setattr(turns, "BRIEF", 1)
+    return turns.Turns()
+
+
+def test_requests_take_turns_and_share_their_work(queue):
+    futures = add(queue, "bcdefg") + add(queue, "xy") + add(queue, "g")
+    assert work_through(queue) == ["g", "bxcy", "def"]
+    assert [future.result(0) for future in futures] == list("bcdefgxyg")
+
+
+def test_brief_requests_do_not_starve_a_long_one(queue):
+    add(queue, "abc")
+    for head in "vwxyz":
+        add(queue, head)
+    assert work_through(queue, 2) == ["vw", "ab", "xy", "c", "z"]
+
+
+class Held:
+    """A judge each of whose passes lasts until it is let go."""
+
+    def __init__(self, monkeypatch):
+        self.passes, self.begun, self.go, read = [], threading.Event(), threading.Event(), PathModels.read
+
+        def held(models, statements):
+            self.passes.append(statements)
+            self.begun.set()
+            assert self.go.wait(60)
+            return read(models, statements)
+
+        monkeypatch.setattr(PathModels, "read", held)
+        monkeypatch.setattr(model_queue, "WORDS_TO_A_PATH", 1)
+
+
+@pytest.mark.parametrize("abandoned", [False, True])
+def test_one_large_pair_gives_way_between_passes_and_stops_when_abandoned(starter, tiny_judge, monkeypatch, abandoned):
+    held = Held(monkeypatch)
+    with conceptpath.open(starter.home, judge=tiny_judge) as engine:
+        large = engine.begin_paths([("cow", "cheese")], requests.PathOptions(source="generated", limit=40))
+        assert held.begun.wait(120)
+        brief = engine.begin(requests.CheckQuery(paths=[["piano", "IsA", "carrot"]]))
+        if abandoned:
+            assert all(future.cancel() for future in large.pending.values())
+        held.go.set()
+        assert brief.finish().results and held.passes[1] == ["piano is a kind of carrot"]
+        if abandoned:
+            engine.queue._turns.wait_until_idle()
+            assert len(held.passes) == 2
+        else:
+            assert len(large.only().paths) == 40 and len(held.passes) > 3
 
 
 def test_the_queue_and_the_results_are_bounded(monkeypatch):
@@ -53,8 +103,8 @@ def test_the_queue_and_the_results_are_bounded(monkeypatch):
 
 
 @pytest.mark.parametrize("seed", range(20))
-def test_exactly_the_work_that_someone_waits_for_is_done(seed):
-    chance, queue = random.Random(seed), turns.Turns()
+def test_exactly_the_work_that_someone_waits_for_is_done(queue, seed):
+    chance = random.Random(seed)
     asked = ["".join(chance.choices("abcdefghij", k=chance.randint(1, 6))) for _ in range(6)]
     begun = [(heads, add(queue, heads)) for heads in asked]
     for _, futures in begun[3:]:

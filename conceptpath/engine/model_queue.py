@@ -1,10 +1,10 @@
-"""The thread that runs the networks, a slice of work at a time, and starts them again when they fail."""
+"""The thread that runs the networks, a batch of work at a time, and starts them again when they fail."""
 
 import logging
 import threading
 import time
 from collections.abc import Sequence
-from concurrent.futures import Future
+from concurrent.futures import CancelledError, Future
 from contextlib import suppress
 from typing import Any
 
@@ -17,8 +17,10 @@ from conceptpath.engine.turns import Asked, Turns, Work
 from conceptpath.engine.workers import LocalWorker, ProcessWorker, Worker, explained
 from conceptpath.graph.graph import Graph
 
-# A slice, in generated paths.
+# What is begun together, in generated paths.
 CPU_BATCH, GPU_BATCH = 160, 4096
+# For each of those, the judge reads so many words in one pass.
+WORDS_TO_A_PATH = 3
 # Time for a request that already holds this queue to submit to it.
 RETIRING_SECONDS = 5
 WATCH_SECONDS = 1
@@ -36,6 +38,7 @@ class ModelQueue:
         self._worker: Worker | None = None
         self._checked: Worker | None = None
         self._pipeline: Pipeline | None = None
+        self._running: list[Work] = []
         self._turns, self._starting = Turns(), threading.Lock()
         threading.Thread(target=self._serve, name="models", daemon=True).start()
 
@@ -67,12 +70,13 @@ class ModelQueue:
     def _serve(self) -> None:
         if self._own_process:
             self._load()
-        while (batch := self._take()) or not self._turns.is_closed:
+        while (
+            batch := self._turns.take(self._room(), WATCH_SECONDS if self._own_process else None)
+        ) or not self._turns.is_closed:
             if not self.loaded.done() and not all(isinstance(work.asked, VectorErrand) for work in batch):
                 self._load(any(not isinstance(work.asked, Inquiry) or work.asked.is_judged for work in batch))
             if batch:
-                for work, result in zip(batch, self._run(batch), strict=True):
-                    self._turns.finish(work, result)
+                self._answer(batch)
             elif self._worker and not self._worker.is_alive():
                 log.error("The models' process has ended, and is started again.")
                 with suppress(ConceptPathError):  # The next request tries again, and is told why it fails.
@@ -80,21 +84,41 @@ class ModelQueue:
         if not self.loaded.done():
             self.loaded.set_exception(GeneratorUnavailable("The engine is closed."))
 
-    def _take(self) -> list[Work]:
+    def _room(self) -> int:
         on_gpu = (loaded := self._description()) and loaded.generator.engine.startswith("cuda")
-        return self._turns.take(GPU_BATCH if on_gpu else CPU_BATCH, WATCH_SECONDS if self._own_process else None)
+        return GPU_BATCH if on_gpu else CPU_BATCH
+
+    def _answer(self, batch: list[Work]) -> None:
+        interrupted, self._running = self._running, batch
+        with suppress(CancelledError):
+            for work, result in zip(batch, self._run(batch), strict=True):
+                self._turns.finish(work, result)
+        self._running = interrupted
+
+    def _give_way(self) -> None:
+        """Between passes of the networks, work ends if nobody waits for it, and long work lets brief work by."""
+        if self._turns.drop_if_unwanted(running := self._running):
+            raise CancelledError
+        is_long = not all(work.is_brief for work in running)
+        if is_long and (brief := self._turns.take_brief(self._room(), running[0].graph)):
+            self._answer(brief)
 
     def _run(self, batch: list[Work], may_retry: bool = True) -> list[Any]:
+        worker = None
         try:
             worker, graph = self._working(), batch[0].graph
             if not (pipeline := self._pipeline) or pipeline.graph is not graph:
-                pipeline = self._pipeline = Pipeline(graph, worker)
+                pipeline = self._pipeline = Pipeline(graph, worker, self._give_way, WORDS_TO_A_PATH * self._room())
             return pipeline.run([work.asked for work in batch])
+        except CancelledError:
+            raise
         except Exception as error:
-            has_ended = self._worker is not None and not self._worker.is_alive()
+            has_ended = worker is not None and not worker.is_alive()
             if self._description() and not self._turns.is_closed:
                 log.error("The generator failed, and will be started again: %s", first_line(error))
-            self._stop_worker()
+            # Brief work that came between may have started another already.
+            if worker in (None, self._worker):
+                self._stop_worker()
             return self._run(batch, may_retry=False) if has_ended and may_retry else [explained(error)] * len(batch)
 
     def _load(self, needs_judge: bool = True) -> None:

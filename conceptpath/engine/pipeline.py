@@ -1,9 +1,9 @@
 """The stages that need the networks, run over a batch of inquiries and claims about one graph."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
-from itertools import islice
-from math import prod
+from itertools import accumulate, groupby, islice
+from math import ceil, prod
 from typing import Any
 
 import numpy as np
@@ -26,8 +26,9 @@ from conceptpath.judge.statements import Statement
 
 
 class Pipeline:
-    def __init__(self, graph: Graph, worker: Worker) -> None:
-        self.graph, self._worker = graph, worker
+    def __init__(self, graph: Graph, worker: Worker, give_way: Callable[[], None], most_words: int) -> None:
+        """`give_way` is called before each pass of the generator or the judge, which reads about `most_words`."""
+        self.graph, self._worker, self._give_way, self._most_words = graph, worker, give_way, most_words
         self._knows_concepts = False
 
     def run(self, batch: Sequence[Inquiry | Claim | Errand]) -> list[Any]:
@@ -51,7 +52,15 @@ class Pipeline:
         ]
 
     def read(self, statements: Sequence[Statement]) -> list[float]:
-        return self._worker.call(PathModels.read, statements)
+        ordered = sorted(statements, key=lambda statement: (len(statement), statement))
+        words = list(accumulate(len(statement.split()) for statement in ordered))
+        passes = ceil(max(words, default=0) / self._most_words)
+        logits: dict[Statement, float] = {}
+        for _, run in groupby(zip(ordered, words, strict=True), lambda each: (each[1] - 1) * passes // words[-1]):
+            self._give_way()
+            some = [statement for statement, _ in run]
+            logits.update(zip(some, self._worker.call(PathModels.read, some), strict=True))
+        return [logits[statement] for statement in statements]
 
     def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
         return self.vectors.of(texts)
@@ -130,10 +139,13 @@ class Pipeline:
         return [Found([path]) for path in paths]
 
     def generate(self, jobs: Sequence[Job]) -> list[Outcome]:
+        if not jobs:
+            return []
+        self._give_way()
         if not self._knows_concepts and any(job.limit and job.max_hops > 1 for job in jobs):
             self._worker.call(PathModels.know, self.graph.intermediates())
             self._knows_concepts = True
-        return self._worker.call(PathModels.generate, jobs) if jobs else []
+        return self._worker.call(PathModels.generate, jobs)
 
     @cached_property
     def calibration(self) -> Calibration:

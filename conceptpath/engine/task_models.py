@@ -16,7 +16,7 @@ from conceptpath.base.questions import Question, question_of
 from conceptpath.client import Knowledge, tasks
 from conceptpath.engine.setup import ModelFolders
 from conceptpath.engine.task_turns import TaskTurns
-from conceptpath.models.slices import before_slice
+from conceptpath.models.slices import before_slice, give_way
 
 MAX_WAITING = 64
 
@@ -67,7 +67,7 @@ class TaskModels:
         return task.judge(model, [item])[0]
 
     def _model(self, name: str) -> Any:
-        """For work on this thread. Loading one holds up no request for another that is loaded."""
+        """Returns in the turn of this thread. Loading a model holds up no request for another that is loaded."""
         if not (saved := getattr(self._folders, name)) and self._static:
             raise ModelUnavailable(f"ConceptPath is static. Start it with --{name}-model, or without --static.")
         require_models("A QA model" if name == "qa" else f"The {name} task")
@@ -79,6 +79,7 @@ class TaskModels:
         from conceptpath.models.devices import CORES, use_cores
 
         use_cores(CORES)
+        give_way()
         return self._models[name]
 
     def _submit(self, work: Callable[..., Any], *arguments: object) -> Future[Any]:

@@ -8,3 +8,9 @@ SHORT, SLICE = 256, 64
 
 before_slice: ContextVar[Callable[[float], None] | None] = ContextVar("before_slice", default=None)
 """Called with the work to come, or with 0 before short work. It may wait, or raise, on several threads at once."""
+
+
+def give_way(work: float = 0) -> None:
+    """For what is done before the encoder starts, which has to take its turn too."""
+    if pause := before_slice.get():
+        pause(work)

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from conceptpath.base.errors import BadRecord, reading
 from conceptpath.models.embedder import Embedder
+from conceptpath.models.slices import give_way
 from conceptpath.models.tokens import Joiner, Tokens
 from conceptpath.tasks.story.reader import Story
 
@@ -32,6 +33,7 @@ def pairs_of(joiner: Joiner, story: Story, premises: Premises) -> Iterator[Pair]
     likeness = _likeness(sentences) if premises == "related" and len(sentences) > MOST + 1 else None
     start = 0
     for place in range(1, len(sentences)):
+        give_way(1)
         wanted = list(reversed(range(start, place)))
         if likeness is not None:
             wanted = [*wanted[:RECENT], *sorted(wanted[RECENT:], key=(-likeness[place]).item)][:MOST]
