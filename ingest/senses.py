@@ -24,6 +24,8 @@ LATER_SENSE, LATER_ENTRY, OWN_ENTRY, BASE_CHOICE, RIGHT_PART_OF_SPEECH = 0.6, 0.
 CASE_COSTS, UNUSUAL_COST, SPECIALIST_COST = (0.0, 0.7, 1.0), 0.9, 0.15
 # A sense must lead the word's usual one by this much to displace it.
 DISPLACING_LEAD = 0.5
+# Among this many words of its edges, some sense of a hub fits about so well by chance: `person` as a part in a play.
+HUB_WORDS, CHANCE_FIT = 150, 2.0
 # Without support from the edges, a sense must lead every other entry's by this much.
 CLEAR_LEAD = 0.35
 # Edges with this many words would share one with a doubtful sense, or one among many, if that were right.
@@ -200,7 +202,8 @@ class Chooser:
             for prior, sense in candidates
         ]
         usual, best = max(scored, key=attrgetter("prior")), max(scored, key=attrgetter("score"))
-        if best.score - usual.score >= DISPLACING_LEAD:
+        by_chance = len(edges.stems) >= HUB_WORDS and best.fit < CHANCE_FIT
+        if best.score - usual.score >= DISPLACING_LEAD and not by_chance:
             return best.sense
         if usual.fit:
             return usual.sense

@@ -55,6 +55,7 @@ def test_everyday_answers(subset):
     for head, tail in (("rain", "algebra"), ("shark", "pencil")):
         answer = subset.paths(head, tail)
         assert answer.paths and not answer.connected
+    assert not any(rare in (subset.concept(hub).gloss or "") for hub, rare in [("person", "play"), ("hand", "hawk")])
     assert subset.concept("clouds").gloss.startswith("A visible mass of water")
 
 
