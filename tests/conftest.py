@@ -1,3 +1,4 @@
+import gc
 import os
 from contextlib import closing
 from functools import cache
@@ -16,6 +17,7 @@ def pytest_configure():
     for name in list(os.environ):
         if name.startswith("CONCEPTPATH_") and not name.startswith("CONCEPTPATH_TEST_"):
             del os.environ[name]
+    gc.set_threshold(50_000)  # As the commands do.
     # Workers that each took every core would wait on one another's threads.
     if workers := os.environ.get("PYTEST_XDIST_WORKER_COUNT"):
         os.environ.setdefault("OMP_NUM_THREADS", str(max((os.cpu_count() or 1) // int(workers), 1)))

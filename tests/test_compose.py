@@ -72,7 +72,7 @@ def mirror(tmp_path):
         yield url
 
 
-def test_every_service_runs_as_the_file_says(on_neo4j, neo4j_server, tiny, tmp_path, mirror):
+def test_every_service_runs_as_the_file_says(on_neo4j, neo4j_server, tiny, tiny_judge, tmp_path, mirror):
     for volume in ("data", "secrets", "questions", "web"):
         (tmp_path / volume).mkdir()
     edges = [[part.replace(" ", "_") for part in walk.split("\t")[:3]] for walk in TOY]
@@ -123,7 +123,7 @@ def test_every_service_runs_as_the_file_says(on_neo4j, neo4j_server, tiny, tmp_p
         (tmp_path / "web/dump.csv").unlink()
         assert run("ingest").startswith("Already loaded")
         assert "Loaded 1 gloss" in run("glosses")
-        with subprocess.Popen(**process("service")) as service:
+        with subprocess.Popen(**process("service", f"{every['service']['command']} --judge {tiny_judge}")) as service:
             try:
                 health = process("service", every["service"]["healthcheck"]["test"][1:])
                 eventually(lambda: subprocess.run(**health, capture_output=True).returncode == 0)

@@ -47,7 +47,7 @@ def test_the_demo_keeps_a_graph_that_the_user_loaded(embedded):
     assert embedded.store.live() == record
 
 
-def test_the_readmes_commands_run(embedded):
+def test_the_readmes_commands_run(embedded, tiny_judge):
     embedded.file("dump.csv", dump_row("AtLocation", "revolving_door", "bank"))
     _, ingest, paths, serve, curl = (
         shlex.split(line, comments=True) for line in block("README.md", "sh", 1).splitlines()
@@ -55,7 +55,7 @@ def test_the_readmes_commands_run(embedded):
     with served_folder(embedded.folder) as mirror:
         embedded.run(*ingest[1:], CONCEPTPATH_CONCEPTNET_URL=f"{mirror}/dump.csv").check_returncode()
     assert "a revolving door is found at a bank" in embedded.run(*paths[1:]).stdout
-    with embedded.serve(*serve[2:-1]) as url:
+    with embedded.serve(*serve[2:-1], "--judge", tiny_judge) as url:
         answer = httpx2.get(curl[1].replace("localhost:8000", url), timeout=600).json()
     assert {path["source"] for path in answer["paths"]} == {"static", "generated"}
 

@@ -38,7 +38,7 @@ from conceptpath import Client
 assert not {"numpy", "pyarrow", "fastapi"} & set(sys.modules)
 engine = conceptpath.open()
 print(engine.paths("rain", "umbrella", source="static").connected, "torch" in sys.modules)
-print(engine.paths("goat", "farm", source="generated", max_hops=1).paths[0].text)
+print(engine.paths("goat", "farm", source="generated", max_hops=1, order="score").paths[0].text)
 """)
     result = subprocess.run([sys.executable, script], env=starter.environment, capture_output=True, text=True)
     assert (result.stdout, result.stderr) == ("True False\na goat is found on a farm\n", "")

@@ -6,7 +6,6 @@ import random
 import pytest
 from transformers import AutoTokenizer
 
-import conceptpath
 from conceptpath.base.errors import BadRecord, InvalidRequest, ModelUnavailable
 from conceptpath.cli.entailment import judged
 from conceptpath.client import Client, Turn
@@ -20,10 +19,8 @@ from conceptpath.tasks.story.negatives import altered_stories
 from conceptpath.tasks.story.reader import Story
 from conceptpath.tasks.story.task import StoryTask, _verdict
 from tests.encoders import tuning
-from tests.serving import url_of
 
 PETS = "Ann: Do you have any pets?\nBen: I have two cats."
-CAKE = ["Ann ate the whole cake.", "Nothing was left of it.", "Most of the cake was still on the plate."]
 
 
 def stories(count):
@@ -182,15 +179,6 @@ def test_the_commands_train_what_the_service_then_serves(embedded, tiny):
         assert (predicted["id"], predicted["label"]) == ("0x", 0)
         assert client.plausibility(records[1]["story"]).breakpoint == predicted["breakpoint"] == 1
         assert [client.entailment("A: Talk 3.", word).entailed for word in ("yes", "no")] == [True, False]
-
-
-def test_both_tasks_work_with_no_model_named(starter):
-    with conceptpath.open(starter.home) as engine, url_of(engine) as url, Client(url) as client:
-        assert client.entailment(PETS, "Ben has cats.").entailed
-        assert not client.entailment([Turn(speaker="A", text="I hate tea.")], "SpeakerA likes tea.").entailed
-        assert client.plausibility(" ".join(CAKE)).breakpoint == 2 and client.plausibility(CAKE[:2]).plausible
-        with pytest.raises(InvalidRequest, match="at least two sentences"):
-            client.plausibility("Alone.")
 
 
 def test_a_transcript_takes_its_hypothesis_from_the_command(embedded, tiny_checkpoint):

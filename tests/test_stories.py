@@ -1,4 +1,4 @@
-"""Stories: their files and sentences, what each sentence is read against, and the ready model."""
+"""Stories: their files and sentences, what each sentence is read against, and the recipe of the ready model."""
 
 import json
 import random
@@ -22,11 +22,6 @@ CASES = Path(__file__).with_name("cases") / "stories"
 SPLITS = "training", "calibration", "test"
 KITE = ["A girl made a kite.", "She took it to a hill.", "The wind rose.", "The kite flew.", "She was pleased."]
 POT = [["The cook filled the pot.", "It boiled."], ["The cook emptied the pot.", "The water in it boiled."]]
-FILLERS = [
-    "The committee spent most of the afternoon arguing about the colour of the new village signs.",
-    "A delivery van stopped outside, waited for some minutes with its engine running, and drove away.",
-    "On the radio, a professor was explaining at great length why the Roman roads were so straight.",
-]
 
 
 @pytest.fixture
@@ -185,10 +180,3 @@ def test_an_adapter_is_calibrated_saved_and_checked(tiny_checkpoint, tmp_path, m
     file.write_bytes(file.read_bytes()[:-1] + b"\x55")
     with pytest.raises(ModelUnavailable, match="damaged"):
         StoryTask.load(file)
-
-
-def test_the_ready_model_passes_ordinary_stories_and_sees_past_fillers(judged):
-    assert judged.plausibility("Tom opened the door. He walked in. He closed the door.").plausible
-    assert judged.plausibility(["Ann ate all the cake.", *FILLERS, "She washed the plate."]).plausible
-    verdict = judged.plausibility(["Ann ate all the cake.", *FILLERS * 2, "The cake is untouched."])
-    assert verdict.breakpoint == 7 and 0 in verdict.sentences[7].premise

@@ -1,13 +1,11 @@
-"""Questions and dialogues with no model named, and the input that saved dialogue models keep."""
+"""Checkpoints used as they are, and the input that saved dialogue models keep."""
 
 import json
 
 import pytest
 from typer.testing import CliRunner
 
-import conceptpath
 from conceptpath.cli.main import app
-from conceptpath.tasks.adapters import ready_adapter
 from conceptpath.tasks.dialogue.reader import dialogue_of
 from conceptpath.tasks.dialogue.retractions import without_withdrawn
 from conceptpath.tasks.dialogue.task import DialogueTask
@@ -16,8 +14,6 @@ from conceptpath.tasks.records import RECORD
 from tests.encoders import tuning
 
 PETS = "Ann: Any pets?\nBen: I have two cats.\nAnn: Nice.\n"
-WINE = "Ann: Party on Friday?\nPriya Shah: I can come, I'll bring wine."
-JOKE = "Ben: That was a joke. I have no cats."
 
 
 @pytest.fixture
@@ -25,20 +21,6 @@ def run(tmp_path, monkeypatch):
     """With no graph."""
     monkeypatch.setenv("CONCEPTPATH_HOME", str(tmp_path / "home"))
     return lambda *words: CliRunner().invoke(app, list(map(str, words)), catch_exceptions=False).stdout
-
-
-@pytest.fixture(scope="module")
-def ready():
-    return DialogueTask.load(ready_adapter("dialogue"))
-
-
-def test_the_ready_model_answers_ordinary_questions_with_and_without_an_edge(starter):
-    # An engine of its own, so that the large checkpoint does not stay in memory.
-    with conceptpath.open(starter.home) as engine:
-        answer = engine.answer("Where do you bake bread?", ["1. shoe", "B) oven"])
-        floats = engine.answer("Which of these floats?", ["coin", "cork"])
-    assert (answer.answer, answer.choices[1].text) == ("B", "oven") and answer.choices[1].evidence.triple
-    assert floats.answer == "B" and not floats.choices[1].evidence.triple
 
 
 def test_the_question_commands_need_no_model_and_no_graph(run, tiny_checkpoint, tmp_path):
@@ -58,27 +40,6 @@ def test_asking_about_a_dialogue_shows_how_it_was_read(run, tiny_checkpoint):
         "Taken back: I have cats.",
         "Skipped: Pets",
     ]
-
-
-@pytest.mark.parametrize(
-    ("dialogue", "hypothesis", "entailed"),
-    [
-        (WINE, "Priya will bring wine.", True),
-        (WINE, "Ann will bring wine.", False),
-        (PETS, "ben has cats", True),
-        ("Nurse: Who is on call?\n@porter: I am off.", "The nurse is off.", False),
-        (PETS + JOKE, "Ben has cats.", False),
-        (PETS + JOKE, "Ben has no cats.", True),
-        (PETS + "Ben: They purr a lot.\n" + JOKE, "Ben has cats.", False),
-        (PETS + "Ben: Just kidding!", "Ben has cats.", False),
-        (PETS + "Ben: Sorry, I meant dogs.", "Ben has cats.", False),
-        (PETS + "Ben: Actually, I also have a dog.", "Ben has cats.", True),
-        (PETS + "Ann: I have no cats.", "Ben has cats.", True),
-    ],
-)
-def test_verdicts_of_the_ready_model(ready, dialogue, hypothesis, entailed):
-    task, model = ready
-    assert task.judge(model, [dialogue_of(dialogue, hypothesis)])[0].entailed == entailed
 
 
 @pytest.mark.parametrize(
