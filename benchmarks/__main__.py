@@ -27,6 +27,7 @@ RUNS = [
     "conceptnet_api --size full",
     "training",
     "qa",
+    "knowledge",
     "entailment",
     "stories",
     "load",

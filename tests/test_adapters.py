@@ -14,7 +14,7 @@ from conceptpath.cli.main import app
 from conceptpath.models.checkpoints import trained_parameters
 from conceptpath.models.encoder import WIDE, Encoder
 from conceptpath.models.recipe import DEFAULT_ENCODER
-from conceptpath.tasks.adapters import adapter_record, model_to_load, ready_adapter
+from conceptpath.tasks.adapters import adapter_record, model_to_load, read_adapter, ready_adapter
 from conceptpath.tasks.dialogue import adapting as dialogue_recipe
 from conceptpath.tasks.dialogue.everyday import everyday_dialogues
 from conceptpath.tasks.dialogue.task import DialogueTask
@@ -72,6 +72,13 @@ def test_a_question_adapter_reads_triples_and_does_without_a_graph(starter, tiny
         qa_recipe.train_adapter(
             tuning(tmp_path, tiny_checkpoint, epochs=0.2), Fetcher(engine), [file], out := tmp_path / "a.safetensors"
         )
+        # At so low a rate, going on from an adapter leaves it as it was.
+        run = tuning(tmp_path, tiny_checkpoint, epochs=0.05, fraction=0.5, learning_rate=1e-12)
+        qa_recipe.train_adapter(run, Fetcher(engine), [file], later := tmp_path / "b.safetensors", out)
+        with pytest.raises(InvalidRequest, match="Give that as --encoder"):
+            qa_recipe.train_adapter(run, Fetcher(engine), [file], later, ready_adapter("qa"))
+    (_, first), (record, second) = read_adapter(out, "qa"), read_adapter(later, "qa")
+    assert record.learnt["given"] == 3 and all(torch.allclose(first[n], second[n], atol=1e-5) for n in first)
     with conceptpath.open(starter.home, static=True, qa_model=out) as engine:
         assert "water" in engine.answer(*FISH).choices[0].evidence.triple.text
     with conceptpath.open(tmp_path / "empty", static=True, qa_model=out) as engine:

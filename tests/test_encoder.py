@@ -78,7 +78,7 @@ def test_a_downloaded_model_needs_no_hub(embedded, capsys):
     Encoder(DEFAULT_ENCODER, "cpu")
     story = embedded.file("story.txt", "Ann ate all the cake. The cake is untouched.")
     with served_folder(embedded.folder) as hub:
-        result = embedded.run("story", "predict", "--data", story, HF_ENDPOINT=hub)
+        result = embedded.run("story", "predict", "--data", story, "--encoder", DEFAULT_ENCODER, HF_ENDPOINT=hub)
     assert "0 plausible" in result.stdout and not result.stderr
     assert "HTTP/1.1" not in capsys.readouterr().err  # The server logs each request there.
 
@@ -185,6 +185,8 @@ def test_batches_chunks_folds_and_samples_cover_their_examples_and_keep_groups_w
     assert sorted(chain(*folds)) == places
     learnt, aside = split_for_training(places, groups, 0.8, 0.3)
     assert learnt and aside and len(learnt + aside) <= round(0.8 * len(places))
+    first, last = (split_for_training(places, groups, share, 0, end)[0] for share, end in ((0.3, False), (0.7, True)))
+    assert sorted(first + last) == places
     for parts in (folds, (learnt, aside)):
         assert sum(len({groups[place] for place in part}) for part in parts) == len({groups[p] for p in chain(*parts)})
 

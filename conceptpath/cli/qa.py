@@ -52,12 +52,15 @@ def train_adapter(
     train: Annotated[list[Path], Option(help="Questions. Repeat it to mix files.")],
     out: AdapterOut,
     service: ServiceUrl = None,
+    start: Annotated[
+        Path | None, Option(help="An adapter to go on from. --fraction then takes from the other end of the data.")
+    ] = None,
 ) -> None:
     """Make a model as the ready one was made: with triples, part of them hidden, and the everyday questions."""
     from conceptpath.tasks.qa import adapting
 
     with _fetcher(service) as fetcher:
-        adapting.train_adapter(tuning, fetcher, train, out)
+        adapting.train_adapter(tuning, fetcher, train, out, start)
 
 
 @app.command()

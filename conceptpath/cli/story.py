@@ -9,7 +9,7 @@ from conceptpath.base.extras import require_models
 from conceptpath.cli.entailment import Folds, Predictions, Untuned, judged, show_metrics
 from conceptpath.cli.options import Device, Json
 from conceptpath.cli.tuning import AdapterOut, AsItIs, Checkpoint, Model, Out, with_tuning
-from conceptpath.tasks.defaults import STORY_RECIPE
+from conceptpath.tasks.defaults import STORY_ADAPTER_RECIPE, STORY_RECIPE
 
 if TYPE_CHECKING:
     from conceptpath.models.tuning import Tuning
@@ -34,7 +34,7 @@ def train(tuning: "Tuning", data: Data, out: Out, negatives: Negatives = None) -
 
 
 @app.command()
-@with_tuning(STORY_RECIPE)
+@with_tuning(STORY_ADAPTER_RECIPE)
 def train_adapter(tuning: "Tuning", data: Data, out: AdapterOut) -> None:
     """Make a model as the ready one was made: from the everyday stories, and four fifths of --data."""
     from conceptpath.tasks.story import adapting

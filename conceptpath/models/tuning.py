@@ -41,10 +41,16 @@ class TaskModel(nn.Module):
 
 
 def split_for_training[Item](
-    items: Sequence[Item], groups: Sequence[Hashable], fraction: float, aside: float
+    items: Sequence[Item], groups: Sequence[Hashable], fraction: float, aside: float, last: bool = False
 ) -> tuple[list[Item], list[Item]]:
-    """`fraction` of the items, split into those to learn from and those set aside to choose a checkpoint on."""
-    used = sorted(sample_groups(groups, round(len(items) * fraction)))
+    """`fraction` of the items, split into those to learn from and those set aside to choose a checkpoint on.
+
+    With `last`, they are those that the rest of the fraction would leave out.
+    """
+    size = round(len(items) * fraction)
+    used = sorted(
+        set(range(len(items))) - sample_groups(groups, len(items) - size) if last else sample_groups(groups, size)
+    )
     if not used:
         raise InvalidRequest(f"--fraction {fraction} leaves none of the {len(items):,} examples.")
     apart = sample_groups([groups[place] for place in used], min(round(len(used) * aside), MOST_SET_ASIDE))

@@ -41,13 +41,18 @@ def adapter_record(file: Path, task: str) -> AdapterRecord:
     return _kind(task).header(file)[0]
 
 
-def load_adapter(file: Path, task: str, device: str) -> tuple[dict[str, Any], Encoder]:
-    """Its settings, and its encoder with the adapter merged in."""
+def read_adapter(file: Path, task: str) -> tuple[AdapterRecord, Weights]:
     if not file.is_file():
         raise ModelUnavailable(f"{file}: there is no such file. `conceptpath {task} train-adapter` makes one.")
     record, adapter = _kind(task).load(file)
     if record.task != task:
         raise BadFile(file, f"this is a model from `conceptpath {record.task} train-adapter`, not from `{task}`.")
+    return record, adapter
+
+
+def load_adapter(file: Path, task: str, device: str) -> tuple[dict[str, Any], Encoder]:
+    """Its settings, and its encoder with the adapter merged in."""
+    record, adapter = read_adapter(file, task)
     encoder = Encoder(record.encoder, device)
     encoder.merge_adapter(adapter)
     return record.settings, encoder
@@ -68,10 +73,16 @@ def check_adapter_run(tuning: Tuning, out: Path) -> None:
 
 
 def tune_adapter(
-    tuning: Tuning, model: TaskModel, examples: Sequence[Example], sample: Sequence[Tokens] = ()
+    tuning: Tuning,
+    model: TaskModel,
+    examples: Sequence[Example],
+    sample: Sequence[Tokens],
+    start: Weights | None = None,
 ) -> Weights:
-    """Given a `sample` of typical inputs, the encoder is frozen first. See `Encoder.begin_frozen_tuning`."""
-    tuning.tune(adapting := _Adapting(model, sample), examples, None)
+    """The encoder is frozen first, to suit a `sample` of typical inputs. `start` is an adapter to go on from."""
+    start = start or {}
+    identity = str([value.flatten()[:8].tolist() for value in start.values()])
+    tuning.tune(adapting := _Adapting(model, sample, start), examples, None, identity)
     return adapting.adapter
 
 
@@ -92,18 +103,16 @@ def _kind(task: str) -> SavedKind[AdapterRecord]:
 class _Adapting(TaskModel):
     adapter: Weights
 
-    def __init__(self, model: TaskModel, sample: Sequence[Tokens]) -> None:
+    def __init__(self, model: TaskModel, sample: Sequence[Tokens], start: Weights) -> None:
         super().__init__()
-        self.encoder, self.model, self._sample = model.encoder, model, sample
+        self.encoder, self.model, self._sample, self._start = model.encoder, model, sample, start
 
     def forward(self, examples: Sequence[Example]) -> Any:
         return self.model(examples)
 
     def begin_tuning(self) -> None:
-        if self._sample:
-            self.encoder.begin_frozen_tuning(self._sample)
-        else:
-            self.encoder.begin_tuning(head=False)
+        self.encoder.begin_frozen_tuning(self._sample)
+        self.encoder.load_state_dict(self._start, strict=False)
 
     def end_tuning(self) -> None:
         self.adapter = {name: value.half().cpu() for name, value in trained_parameters(self.encoder).items()}
