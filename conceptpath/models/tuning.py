@@ -47,10 +47,8 @@ def split_for_training[Item](
 
     With `last`, they are those that the rest of the fraction would leave out.
     """
-    size = round(len(items) * fraction)
-    used = sorted(
-        set(range(len(items))) - sample_groups(groups, len(items) - size) if last else sample_groups(groups, size)
-    )
+    drawn = sample_groups(groups, round(len(items) * round(1 - fraction if last else fraction, 9)))
+    used = sorted(set(range(len(items))) - drawn if last else drawn)
     if not used:
         raise InvalidRequest(f"--fraction {fraction} leaves none of the {len(items):,} examples.")
     apart = sample_groups([groups[place] for place in used], min(round(len(used) * aside), MOST_SET_ASIDE))
