@@ -5,8 +5,8 @@ from statistics import fmean
 
 from benchmarks.harness import arguments, show
 from conceptpath.models.encoder import Encoder
-from conceptpath.models.recipe import DEFAULT_ENCODER
 from conceptpath.tasks.adapters import ready_adapter
+from conceptpath.tasks.defaults import LARGE_ENCODER
 from conceptpath.tasks.entailment.runs import metrics, without_first_fold
 from conceptpath.tasks.story.everyday import everyday_stories, with_asides
 from conceptpath.tasks.story.reader import Story, read_stories
@@ -40,7 +40,7 @@ def seconds(task, model, sentences):
 def main():
     options = arguments(__doc__, model="ready", asides=0)
     if options.model == "untuned":
-        model = (task := StoryTask()).untuned(Encoder(DEFAULT_ENCODER, "cpu"))
+        model = (task := StoryTask()).untuned(Encoder(LARGE_ENCODER, "cpu"))
     else:
         task, model = StoryTask.load(ready_adapter("story"), "cpu")
     everyday = everyday_stories("test")

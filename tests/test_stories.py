@@ -15,7 +15,7 @@ from conceptpath.tasks.story import adapting
 from conceptpath.tasks.story.everyday import _family, everyday_stories, with_asides, write_everyday
 from conceptpath.tasks.story.premises import MOST, pairs_of
 from conceptpath.tasks.story.reader import Story, read_stories, story_of
-from conceptpath.tasks.story.task import StoryTask, _verdict
+from conceptpath.tasks.story.task import StoryTask, _verdict, for_length
 from tests.encoders import tuning
 
 CASES = Path(__file__).with_name("cases") / "stories"
@@ -142,6 +142,12 @@ def test_small_doubts_do_not_add_up_over_a_long_story():
 
     assert verdict([0, *[0.05] * 199]).probability == pytest.approx(verdict([0, *[0.05] * 5]).probability)
     assert verdict([0, *[0.1] * 150, 0.8, 0.1, 0.99]).breakpoint == 151
+
+
+def test_a_long_story_takes_more_to_break_and_a_short_one_is_unchanged():
+    assert for_length([0.1, 0.7, 0, 1]) == pytest.approx([0.1, 0.7, 0, 1])
+    doubtful, clear = for_length([0.7, 0.99, *[0] * 38])[:2]
+    assert doubtful < 0.25 and clear > 0.9
 
 
 def test_a_sentence_is_read_against_a_few_and_a_distant_one_that_matters_is_among_them(tiny_checkpoint):

@@ -53,6 +53,7 @@ class StoryTask(Task[Story, Plausibility]):
     def judge(self, model: Entailer, items: Sequence[Story], advance: Advance | None = None) -> list[Plausibility]:
         every = [self._pairs(model, story) for story in items]
         conflicts = model.chances([[tokens for tokens, _ in pairs] for pairs in every], advance)
+        conflicts = list(map(for_length, conflicts)) if self.premises == "related" else conflicts
         return [
             _verdict(story, [0, *chances], [[], *(premise for _, premise in pairs)])
             for story, pairs, chances in zip(items, every, conflicts, strict=True)
@@ -101,6 +102,12 @@ class StoryTask(Task[Story, Plausibility]):
         for pairs, chances in zip(candidates, model.chances(candidates), strict=True):
             if (weight := max(chances)) >= LIKELY_BROKEN:
                 yield pairs[chances.index(weight)], round(weight, 2)
+
+
+def for_length(conflicts: Sequence[float]) -> list[float]:
+    """A long story is no likelier to break than the short ones that are learnt from, so each sentence is less so."""
+    share = min(STRETCH / len(conflicts), 1)
+    return [share * conflict / (share * conflict + (1 - conflict)) for conflict in conflicts]
 
 
 def stretches(conflicts: Sequence[float]) -> list[float]:
