@@ -129,7 +129,7 @@ def main():
                 read_questions(options.data / name / "train.jsonl", answered=True), options.questions
             )
         ]
-        tune_adapter(tuning, model, learnt, model.sample())
+        tune_adapter(tuning, model, learnt)
         model.encoder.forward = remembering(model.encoder)
 
         alone, rows = {}, [(name, kind) for name, kinds in KINDS.items() for kind in kinds]

@@ -9,12 +9,12 @@ from transformers import AutoConfig, AutoModelForSequenceClassification, AutoTok
 from typer.testing import CliRunner
 
 import conceptpath
-from conceptpath.base.errors import BadFile, InvalidRequest
+from conceptpath.base.errors import BadFile, InvalidRequest, ModelUnavailable
 from conceptpath.cli.main import app
 from conceptpath.models.checkpoints import trained_parameters
 from conceptpath.models.encoder import WIDE, Encoder
 from conceptpath.models.recipe import DEFAULT_ENCODER
-from conceptpath.tasks.adapters import adapter_record, model_to_load, read_adapter, ready_adapter
+from conceptpath.tasks.adapters import adapter_record, model_to_load, read_adapter, ready_adapter, save_adapter
 from conceptpath.tasks.dialogue import adapting as dialogue_recipe
 from conceptpath.tasks.dialogue.everyday import everyday_dialogues
 from conceptpath.tasks.dialogue.task import DialogueTask
@@ -22,7 +22,7 @@ from conceptpath.tasks.qa import adapting as qa_recipe
 from conceptpath.tasks.qa.everyday import everyday_questions
 from conceptpath.tasks.qa.fetching import NO_FACTS, Fetcher
 from conceptpath.tasks.qa.model import QaModel
-from tests.encoders import tuning
+from tests.encoders import tuning, write_tiny_encoder
 
 FISH = "Where does a fish live?", ["water", "desert"]
 
@@ -47,7 +47,7 @@ def test_an_adapter_learns_beside_8_bit_layers_as_it_would_beside_exact_ones(tmp
     torch.manual_seed(0)
     AutoModelForSequenceClassification.from_config(config, dtype=torch.float32).save_pretrained(tmp_path)
     AutoTokenizer.from_pretrained(DEFAULT_ENCODER).save_pretrained(tmp_path)
-    exact, quick, merged = (Encoder(str(tmp_path), "cpu") for _ in range(3))
+    exact, quick, merged, shared = (Encoder(str(tmp_path), "cpu") for _ in range(4))
     inputs = [exact.joiner.join([Random(n).choices(range(3, 99), k=5 + n)]) for n in range(12)]
     gradients = []
     for encoder, sample in ((exact, []), (quick, inputs)):
@@ -61,9 +61,14 @@ def test_an_adapter_learns_beside_8_bit_layers_as_it_would_beside_exact_ones(tmp
     with torch.no_grad():
         for value in trained_parameters(exact).values():
             value.normal_(std=0.1)
-        before = merged(inputs)
-        merged.merge_adapter(trained_parameters(exact))
-        assert torch.allclose(merged(inputs), exact(inputs), atol=1e-3) and not torch.allclose(merged(inputs), before)
+        shared.freeze()
+        before, adapted = shared(inputs), shared.under_adapter(tuned := trained_parameters(exact))
+        merged.merge_adapter(tuned)
+        for encoder in (merged, adapted):
+            assert torch.allclose(encoder.logits(encoder(inputs)), exact.logits(exact(inputs)), atol=1e-3)
+        assert shared(inputs).equal(before) and not torch.allclose(adapted(inputs), before)
+        with pytest.raises(ModelUnavailable, match="which has no pooled"):
+            shared.under_adapter(tuned | {"pooled": before})
 
 
 def test_a_question_adapter_reads_triples_and_does_without_a_graph(starter, tiny_checkpoint, tmp_path, monkeypatch):
@@ -101,6 +106,15 @@ def test_a_dialogue_adapter_leaves_out_a_fold_and_keeps_its_input(tiny_checkpoin
     dialogue_recipe.train_adapter(run, given, out := tmp_path / "a.safetensors")
     assert len(given) / 2 < adapter_record(out, "dialogue").learnt["given"] < len(given)
     assert DialogueTask.load(out)[0] == DialogueTask()
+
+
+def test_an_adapter_that_tunes_queries_and_keys_answers_as_it_was_trained_to(tmp_path):
+    name = write_tiny_encoder(tmp_path / "nli", "deberta", ["contradiction", "neutral", "entailment"])
+    (tuned := (run := tuning(tmp_path, name)).new_encoder()).begin_tuning(head=False)
+    adapter = {name: value.data.normal_(std=0.1) for name, value in trained_parameters(tuned).items()}
+    save_adapter(run, out := tmp_path / "a.safetensors", "dialogue", DialogueTask(), adapter, learnt={})
+    loaded, inputs = DialogueTask.load(out, "cpu")[1].encoder, [tuned.joiner.join([range(9, 30)])]
+    assert torch.allclose(loaded.logits(loaded(inputs)), tuned.logits(tuned(inputs)), atol=0.05)
 
 
 def test_the_everyday_splits_share_nothing():

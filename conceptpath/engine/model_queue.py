@@ -70,9 +70,8 @@ class ModelQueue:
     def _serve(self) -> None:
         if self._own_process:
             self._load()
-        while (
-            batch := self._turns.take(self._room(), WATCH_SECONDS if self._own_process else None)
-        ) or not self._turns.is_closed:
+        patience = WATCH_SECONDS if self._own_process else None
+        while (batch := self._turns.take(self._room(), patience)) or not self._turns.is_closed:
             if not self.loaded.done() and not all(isinstance(work.asked, VectorErrand) for work in batch):
                 self._load(any(not isinstance(work.asked, Inquiry) or work.asked.is_judged for work in batch))
             if batch:

@@ -4,9 +4,9 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextvars import Context
-from functools import partial
+from functools import cache, cached_property, partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pydantic import BaseModel
 
@@ -17,6 +17,9 @@ from conceptpath.client import Knowledge, tasks
 from conceptpath.engine.setup import ModelFolders
 from conceptpath.engine.task_turns import TaskTurns
 from conceptpath.models.slices import before_slice, give_way
+
+if TYPE_CHECKING:
+    from conceptpath.tasks.adapters import Frozen
 
 MAX_WAITING = 64
 
@@ -75,12 +78,27 @@ class TaskModels:
             with self._loading:
                 if name not in self._models:
                     # In a context of its own: a model's trial run is neither sliced nor cancelled.
-                    self._models[name] = Context().run(_load, name, saved, self._device)
+                    self._models[name] = Context().run(self._load, name, saved)
         from conceptpath.models.devices import CORES, use_cores
 
         use_cores(CORES)
         give_way()
         return self._models[name]
+
+    def _load(self, name: str, saved: Path | None) -> Any:
+        from conceptpath.tasks.adapters import ready_adapter
+        from conceptpath.tasks.dialogue.task import DialogueTask
+        from conceptpath.tasks.qa.model import QaModel
+        from conceptpath.tasks.story.task import StoryTask
+
+        kinds: dict[str, Any] = {"qa": QaModel, "dialogue": DialogueTask, "story": StoryTask}
+        return kinds[name].load(saved or ready_adapter(name), self._device, self._shared_encoders)
+
+    @cached_property
+    def _shared_encoders(self) -> "Frozen":
+        from conceptpath.tasks.adapters import frozen_encoder
+
+        return cache(frozen_encoder)
 
     def _submit(self, work: Callable[..., Any], *arguments: object) -> Future[Any]:
         with self._admitting:
@@ -102,13 +120,3 @@ class TaskModels:
         # Only now, since a future that is marked as running cannot be cancelled.
         if request.set_running_or_notify_cancel():
             finish()
-
-
-def _load(name: str, saved: Path | None, device: str) -> Any:
-    from conceptpath.tasks.adapters import ready_adapter
-    from conceptpath.tasks.dialogue.task import DialogueTask
-    from conceptpath.tasks.qa.model import QaModel
-    from conceptpath.tasks.story.task import StoryTask
-
-    kinds: dict[str, Any] = {"qa": QaModel, "dialogue": DialogueTask, "story": StoryTask}
-    return kinds[name].load(saved or ready_adapter(name), device)

@@ -71,11 +71,11 @@ class Turns:
                     self._queued += asked.size
                 work.askers.add(future)
                 future.add_done_callback(partial(self._withdraw, work))
-                # Work that is already waiting gets this turn too, and takes the earlier.
                 if is_brief:
                     work.is_brief = True
                     self._brief.append(work)
                 else:
+                    # Work that is already waiting gets this turn too, and takes the earlier.
                     heapq.heappush(self._heap, (turn, next(self._arrivals), work))
                     turn += asked.size
             self._changed.notify_all()

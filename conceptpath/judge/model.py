@@ -57,7 +57,7 @@ class JudgeModel(TaskModel):
 
     def begin_tuning(self) -> None:
         self.encoder.begin_tuning(head=False)
-        self.encoder.load_state_dict(self.adapter, strict=False)
+        self.encoder.take_on(self.adapter)
 
     def end_tuning(self) -> None:
         self.adapter = {name: value.half().cpu() for name, value in trained_parameters(self.encoder).items()}

@@ -27,7 +27,7 @@ def train_judge(tuning: Tuning, from_graph: Truths, start: Path | None, out: Pat
     model = JudgeModel(tuning.new_encoder(), adapter)
     tuning.report(f"Training on {len(from_graph):,} statements from the graph and {len(labelled):,} labelled ones.")
     examples = [Example(model.tokens(statement), holds) for statement, holds in truths.items()]
-    tuning.tune(model, examples, None, parent.digest if parent else "")
+    tuning.tune(model, examples, None)
     if tuning.leads:
         tuning.report("Calibrating on the labelled pairs that were set aside.")
         counts = {"graph": len(from_graph), "labelled": len(labelled)}

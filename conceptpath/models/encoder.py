@@ -7,7 +7,7 @@ from contextvars import ContextVar
 from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import torch
 from torch import Tensor, nn
@@ -23,7 +23,7 @@ from conceptpath.models.labels import LABELS, rows_for_labels
 from conceptpath.models.packing import pack_linears
 from conceptpath.models.pretrained import load_pretrained
 from conceptpath.models.recipe import RANK, SCALE
-from conceptpath.models.slices import SHORT, before_slice
+from conceptpath.models.slices import SHORT, before_slice, give_way
 from conceptpath.models.tokens import Joiner, Tokens
 
 # In a narrower model, the matrices are too little of the work for 8 bits to pay.
@@ -95,9 +95,8 @@ class Encoder(nn.Module):
             for share in shares
             for chunk in chunks_by_length([len(tokens.ids) for tokens in share], *self._chunks)
         ]
-        if pause := before_slice.get():
-            pause(0)
-            pause = pause if sum(len(tokens.ids) for tokens in distinct) > SHORT * WORKERS else None
+        give_way()
+        pause = before_slice.get() if sum(len(tokens.ids) for tokens in distinct) > SHORT * WORKERS else None
 
         def compute(chunk: Sequence[Tokens]) -> Tensor:
             work = sum(len(tokens.ids) for tokens in chunk) / self.model.config.num_hidden_layers / WORKERS
@@ -169,8 +168,10 @@ class Encoder(nn.Module):
         }
         self._fix_layers(sample)
         for name, weight in weights.items():
-            wrap = with_gradient if re.search("query|key", name) else LowRank
-            self.model.set_submodule(name, wrap(self.model.get_submodule(name), weight))
+            layer = with_gradient(self.model.get_submodule(name), weight)
+            if not re.search("query|key", name):
+                layer = LowRank(layer, *weight.T.shape).to(self.device)
+            self.model.set_submodule(name, layer)
         self.labels.requires_grad_()
         release_memory()
 
@@ -193,6 +194,23 @@ class Encoder(nn.Module):
                 weight.copy_(weight.float().addmm(up, down, alpha=SCALE))
             elif ".lora_B." not in name:
                 own[name].copy_(value)
+
+    def under_adapter(self, tuned: dict[str, Tensor]) -> Self:
+        """A frozen encoder with what `begin_frozen_tuning` learnt beside it. Its own weights are shared, not copied."""
+        from conceptpath.models.low_rank import LowRank, twin
+
+        adapted = twin(self)
+        adapted.labels = nn.Linear(self.width, len(LABELS), device=self.device)
+        for name in {name.partition(".lora_")[0] for name in tuned if ".lora_" in name}:
+            sizes = tuned[f"{name}.lora_A.weight"].shape[1], len(tuned[f"{name}.lora_B.weight"])
+            adapted.set_submodule(name, LowRank(self.get_submodule(name), *sizes).to(self.device))
+        adapted.take_on(tuned)
+        return adapted.requires_grad_(False)
+
+    def take_on(self, tuned: dict[str, Tensor]) -> None:
+        """An adapter's parameters, for which it already has the places."""
+        if unknown := self.load_state_dict(tuned, strict=False).unexpected_keys:
+            raise ModelUnavailable(f"The adapter does not fit its encoder, which has no {unknown[0]}. Train it again.")
 
     def freeze(self, sample: Sequence[Tokens] = ()) -> None:
         """Faster on short inputs, at the price of never being tuned or saved again.

@@ -1,5 +1,6 @@
-"""An adapter beside layers that no longer change, which may therefore compute in 8 bits while it learns."""
+"""An adapter beside layers that no longer change. They may compute in 8 bits, and serve other adapters too."""
 
+from copy import copy
 from typing import Any
 
 import torch
@@ -12,19 +13,25 @@ from conceptpath.models.recipe import RANK, SCALE
 class LowRank(nn.Module):
     """Its two parts are named as peft names them, so one function merges either kind of adapter."""
 
-    def __init__(self, layer: nn.Module, weight: Tensor) -> None:
-        """`layer` multiplies by `weight`, which is (outputs, inputs)."""
+    def __init__(self, layer: nn.Module, inputs: int, outputs: int) -> None:
         super().__init__()
-        self.layer = with_gradient(layer, weight)
-        self.lora_A = nn.Linear(weight.shape[1], RANK, bias=False, device=weight.device)
-        self.lora_B = nn.Linear(RANK, weight.shape[0], bias=False, device=weight.device)
+        self.layer = layer
+        self.lora_A, self.lora_B = nn.Linear(inputs, RANK, bias=False), nn.Linear(RANK, outputs, bias=False)
         nn.init.zeros_(self.lora_B.weight)
 
     def forward(self, inputs: Tensor) -> Tensor:
         return self.layer(inputs) + self.lora_B(SCALE * self.lora_A(inputs))  # type: ignore[no-any-return]
 
 
+def twin[Part: nn.Module](module: Part) -> Part:
+    """It has the same weights, but its parts can be replaced without touching the original's."""
+    other = copy(module)
+    other._modules = {name: part and twin(part) for name, part in module._modules.items()}
+    return other
+
+
 def with_gradient(layer: nn.Module, weight: Tensor) -> nn.Module:
+    """`layer` multiplies by `weight`, which is (outputs, inputs)."""
     return layer if isinstance(layer, nn.Linear) else _BothWays(layer, weight)
 
 

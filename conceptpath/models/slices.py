@@ -11,6 +11,6 @@ before_slice: ContextVar[Callable[[float], None] | None] = ContextVar("before_sl
 
 
 def give_way(work: float = 0) -> None:
-    """For what is done before the encoder starts, which has to take its turn too."""
+    """Also for what is done before the encoder starts, which has to take its turn too."""
     if pause := before_slice.get():
         pause(work)

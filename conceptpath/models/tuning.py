@@ -76,11 +76,11 @@ class Tuning:
     ) -> Position:
         """`identity` is whatever else than the examples' `repr` decides the result."""
         recipe, processes = self.recipe, self._accelerator.num_processes
-        # The weights, since an encoder's folder may have been replaced under the same name.
+        model.begin_tuning()
+        # The weights, since an encoder's folder, or an adapter to go on from, may be replaced under the same name.
         weights = [value.flatten()[:8].tolist() for value in model.encoder.parameters()]
         run = text_hash(f"{replace(recipe, device='')} {processes} {weights} {identity} {examples}")
         self._files.append(checkpoint := self._checkpoints / f"task-{run:016x}.safetensors")
-        model.begin_tuning()
         epochs = Epochs([example.length for example in examples], recipe.batch_size, recipe.seed)
         steps = epochs.batches / processes
         at = loop.train(

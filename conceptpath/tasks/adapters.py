@@ -1,6 +1,6 @@
 """A task's model as one small file: an adapter for an entailment checkpoint. The ready models are such files."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -15,6 +15,11 @@ from conceptpath.models.tokens import Tokens
 from conceptpath.models.tuning import Example, TaskModel, Tuning
 
 SUFFIX = ".safetensors"
+# Model-written inputs of all three tasks, with " | " between their parts. 8-bit layers are fitted to them.
+SAMPLE = Path(__file__).with_name("sample.txt")
+
+type Frozen = Callable[[str, str], Encoder]
+"""`frozen_encoder`, or a cache of it."""
 
 
 class AdapterRecord(Record):
@@ -50,11 +55,20 @@ def read_adapter(file: Path, task: str) -> tuple[AdapterRecord, Weights]:
     return record, adapter
 
 
-def load_adapter(file: Path, task: str, device: str) -> tuple[dict[str, Any], Encoder]:
-    """Its settings, and its encoder with the adapter merged in."""
+def frozen_encoder(name: str, device: str) -> Encoder:
+    """As every task's adapters are trained beside it, so one can serve them all."""
+    (encoder := Encoder(name, device)).freeze(_sample(encoder))
+    return encoder
+
+
+def load_adapter(file: Path, task: str, device: str, frozen: Frozen) -> tuple[dict[str, Any], Encoder]:
+    """Its settings, and its encoder."""
     record, adapter = read_adapter(file, task)
-    encoder = Encoder(record.encoder, device)
-    encoder.merge_adapter(adapter)
+    if not any("query" in name for name in adapter):
+        return record.settings, frozen(record.encoder, device).under_adapter(adapter)
+    # Freezing fixes what queries and keys make of positions, so an adapter that tunes them needs a copy of its own.
+    (encoder := Encoder(record.encoder, device)).merge_adapter(adapter)
+    encoder.freeze(_sample(encoder))
     return record.settings, encoder
 
 
@@ -73,16 +87,10 @@ def check_adapter_run(tuning: Tuning, out: Path) -> None:
 
 
 def tune_adapter(
-    tuning: Tuning,
-    model: TaskModel,
-    examples: Sequence[Example],
-    sample: Sequence[Tokens],
-    start: Weights | None = None,
+    tuning: Tuning, model: TaskModel, examples: Sequence[Example], start: Weights | None = None
 ) -> Weights:
-    """The encoder is frozen first, to suit a `sample` of typical inputs. `start` is an adapter to go on from."""
-    start = start or {}
-    identity = str([value.flatten()[:8].tolist() for value in start.values()])
-    tuning.tune(adapting := _Adapting(model, sample, start), examples, None, identity)
+    """`start` is an adapter to go on from."""
+    tuning.tune(adapting := _Adapting(model, start or {}), examples, None)
     return adapting.adapter
 
 
@@ -100,19 +108,24 @@ def _kind(task: str) -> SavedKind[AdapterRecord]:
     return SavedKind(f"{task} adapter", AdapterRecord, ModelUnavailable)
 
 
+def _sample(encoder: Encoder) -> list[Tokens]:
+    lines, joiner = SAMPLE.read_text("utf-8").splitlines(), encoder.joiner
+    return [joiner.join([joiner.ids(part)[: joiner.room(2) // 2] for part in line.split(" | ")]) for line in lines]
+
+
 class _Adapting(TaskModel):
     adapter: Weights
 
-    def __init__(self, model: TaskModel, sample: Sequence[Tokens], start: Weights) -> None:
+    def __init__(self, model: TaskModel, start: Weights) -> None:
         super().__init__()
-        self.encoder, self.model, self._sample, self._start = model.encoder, model, sample, start
+        self.encoder, self.model, self._start = model.encoder, model, start
 
     def forward(self, examples: Sequence[Example]) -> Any:
         return self.model(examples)
 
     def begin_tuning(self) -> None:
-        self.encoder.begin_frozen_tuning(self._sample)
-        self.encoder.load_state_dict(self._start, strict=False)
+        self.encoder.begin_frozen_tuning(_sample(self.encoder))
+        self.encoder.take_on(self._start)
 
     def end_tuning(self) -> None:
         self.adapter = {name: value.half().cpu() for name, value in trained_parameters(self.encoder).items()}

@@ -20,5 +20,5 @@ def train_adapter(tuning: Tuning, given: Sequence[Dialogue], out: Path) -> None:
     model = task.untuned(tuning.new_encoder())
     examples = task.examples(model, learnt, tuning.recipe.seed)
     tuning.report(f"Training on {len(examples):,} pairs, of {sum(example.length for example in examples):,} tokens.")
-    adapter = tune_adapter(tuning, model, examples, task.sample(model))
+    adapter = tune_adapter(tuning, model, examples)
     save_adapter(tuning, out, task.name, task, adapter, learnt={"everyday": len(everyday), "given": len(given)})

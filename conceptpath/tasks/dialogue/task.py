@@ -11,14 +11,14 @@ from conceptpath.client.tasks import Entailment, Spoken, Turn, Window
 from conceptpath.models.folds import families
 from conceptpath.models.labels import CONTRADICTION, ENTAILMENT
 from conceptpath.models.tokens import Joiner, Tokens
+from conceptpath.tasks.adapters import Frozen, frozen_encoder
 from conceptpath.tasks.defaults import DEFAULT_SPEAKERS
 from conceptpath.tasks.dialogue.acts import Form, introduction
-from conceptpath.tasks.dialogue.everyday import everyday_dialogues
 from conceptpath.tasks.dialogue.reader import Dialogue
 from conceptpath.tasks.dialogue.retractions import corrections, without_withdrawn
 from conceptpath.tasks.dialogue.speakers import Style, represent
 from conceptpath.tasks.entailment.model import Entailer, Example
-from conceptpath.tasks.entailment.task import SAMPLE, Task
+from conceptpath.tasks.entailment.task import Task
 
 # A shorter turn, such as "Uh-huh.", may be in any conversation.
 TELLING_TURN = 30
@@ -71,19 +71,13 @@ class DialogueTask(Task[Dialogue, Entailment]):
         telling = [[t.text for t in item.turns if len(t.text) >= TELLING_TURN] or [str(item.turns)] for item in items]
         return families([item.conversation for item in items], telling, 1)
 
-    def sample(self, model: Entailer) -> list[Tokens]:
-        chats = everyday_dialogues("training")
-        return [
-            tokens for chat in chats[:: len(chats) // SAMPLE] for tokens in self.windows(model.encoder.joiner, chat)
-        ]
-
     def windows(self, joiner: Joiner, dialogue: Dialogue) -> Windows:
         """Each with its first and last turn. They overlap by up to half, and together hold every word."""
         return self._in_windows(joiner, dialogue, *self._shown(dialogue, self._standing(dialogue)[0]))
 
     @classmethod
-    def load(cls, saved: Path, device: str = "auto") -> tuple[Self, Entailer]:
-        task, model = super().load(saved, device)
+    def load(cls, saved: Path, device: str = "auto", frozen: Frozen = frozen_encoder) -> tuple[Self, Entailer]:
+        task, model = super().load(saved, device, frozen)
         return task if "edition" in task.model_fields_set else task.model_copy(update={"edition": 1}), model
 
     def _standing(self, dialogue: Dialogue) -> tuple[list[Turn], list[str]]:

@@ -11,13 +11,9 @@ from conceptpath.base.errors import ModelUnavailable
 from conceptpath.base.progress import Advance
 from conceptpath.client.tasks import Verdict
 from conceptpath.models.encoder import Encoder
-from conceptpath.models.tokens import Tokens
-from conceptpath.tasks.adapters import is_adapter, load_adapter
+from conceptpath.tasks.adapters import Frozen, frozen_encoder, is_adapter, load_adapter
 from conceptpath.tasks.entailment.model import Entailer, Example
 from conceptpath.tasks.folders import read_record
-
-# How many typical inputs a model's 8-bit layers are fitted to.
-SAMPLE = 16
 
 
 class Labelled(Protocol):
@@ -45,10 +41,6 @@ class Task[Item: Labelled, Result: Verdict](BaseModel, ABC):
     def groups(self, items: Sequence[Item]) -> list[str]:
         """Items of one group are never split between training and testing."""
 
-    @abstractmethod
-    def sample(self, model: Entailer) -> list[Tokens]:
-        """Typical inputs."""
-
     def more_metrics(self, items: Sequence[Item], verdicts: Sequence[Result]) -> dict[str, float]:
         return {}
 
@@ -60,12 +52,10 @@ class Task[Item: Labelled, Result: Verdict](BaseModel, ABC):
         return Entailer(encoder, self.sought)
 
     @classmethod
-    def load(cls, saved: Path, device: str = "auto") -> tuple[Self, Entailer]:
+    def load(cls, saved: Path, device: str = "auto", frozen: Frozen = frozen_encoder) -> tuple[Self, Entailer]:
         """A folder from `train`, or a file from `train-adapter`."""
         if not is_adapter(saved):
             task = cls.model_validate(read_record(saved, cls.name).settings)
             return task, Entailer(Encoder(str(saved), device), cls.sought)
-        settings, encoder = load_adapter(saved, cls.name, device)
-        task, model = cls.model_validate(settings), Entailer(encoder, cls.sought)
-        encoder.freeze(task.sample(model))
-        return task, model
+        settings, encoder = load_adapter(saved, cls.name, device, frozen)
+        return cls.model_validate(settings), Entailer(encoder, cls.sought)

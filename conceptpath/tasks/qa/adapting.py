@@ -40,7 +40,7 @@ def train_adapter(
     examples = model.examples(questions, [_partly_hidden(known, chance) for known in facts])
     tokens = sum(len(tokens.ids) for example in examples for tokens in example.tokens)
     tuning.report(f"Training on {len(examples):,} questions, of {tokens:,} tokens.")
-    adapter = tune_adapter(tuning, model, examples, model.sample(), weights)
+    adapter = tune_adapter(tuning, model, examples, weights)
     learnt = {"everyday": len(everyday), "given": len(given) + (earlier.learnt["given"] if earlier else 0)}
     save_adapter(tuning, out, "qa", settings, adapter, learnt=learnt)
 

@@ -16,9 +16,8 @@ from conceptpath.models.encoder import Encoder
 from conceptpath.models.labels import CONTRADICTION, ENTAILMENT
 from conceptpath.models.tokens import Tokens
 from conceptpath.models.tuning import TaskModel
-from conceptpath.tasks.adapters import is_adapter, load_adapter
+from conceptpath.tasks.adapters import Frozen, frozen_encoder, is_adapter, load_adapter
 from conceptpath.tasks.folders import load_own_weights, read_record
-from conceptpath.tasks.qa.everyday import everyday_questions
 from conceptpath.tasks.qa.explanations import Explainer
 from conceptpath.tasks.qa.fetching import ChoiceFacts
 from conceptpath.tasks.qa.inputs import choice_tokens
@@ -52,13 +51,11 @@ class QaModel(TaskModel):
             self.pools["generated"] = GeneratedPool(settings.vector_width, encoder.width)
 
     @classmethod
-    def load(cls, saved: Path, device: str = "auto") -> "QaModel":
+    def load(cls, saved: Path, device: str = "auto", frozen: Frozen = frozen_encoder) -> "QaModel":
         """A folder from `train`, or a file from `train-adapter`."""
         if is_adapter(saved):
-            fields, encoder = load_adapter(saved, "qa", device)
-            model = cls(encoder, QaSettings.model_validate(fields))
-            encoder.freeze(model.sample())
-            return model
+            fields, encoder = load_adapter(saved, "qa", device, frozen)
+            return cls(encoder, QaSettings.model_validate(fields))
         settings = QaSettings.model_validate(read_record(saved, "qa").settings)
         model = cls(Encoder(str(saved), device), settings)
         load_own_weights(model, saved)
@@ -70,11 +67,6 @@ class QaModel(TaskModel):
         if not encoder.knows_entailment:
             raise ModelUnavailable("The encoder has no entailment labels. Tune it with `conceptpath qa train`.")
         return cls(encoder, QaSettings(knowledge=[]))
-
-    def sample(self) -> list[Tokens]:
-        """Typical inputs, to fit 8-bit layers to."""
-        questions = everyday_questions("training")[::4]
-        return [choice_tokens(self.encoder.joiner, question.stem, question.choices[0], None) for question in questions]
 
     def examples(
         self, questions: Sequence[Question], facts: Sequence[list[ChoiceFacts]], file: Path | None = None

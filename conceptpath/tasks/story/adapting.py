@@ -32,7 +32,7 @@ def train_adapter(tuning: Tuning, given: Sequence[Story], out: Path) -> None:
     examples = [example._replace(weight=1.0) for example in task.examples(model, learnt, tuning.recipe.seed)]
     tokens = sum(example.length for example in examples)
     tuning.report(f"Training on {len(examples):,} pairs, of {tokens:,} tokens.")
-    adapter = tune_adapter(tuning, model, examples, task.sample(model))
+    adapter = tune_adapter(tuning, model, examples)
     shift = _shift(task, model) if tuning.leads else 0.0
     adapter["labels.bias"][task.sought] += shift
     counts = {"everyday": len(everyday), "given": len(given)}

@@ -14,11 +14,11 @@ from conceptpath.client.tasks import Plausibility, ScoredSentence
 from conceptpath.models.folds import families
 from conceptpath.models.labels import CONTRADICTION
 from conceptpath.models.tokens import Tokens
+from conceptpath.tasks.adapters import Frozen, frozen_encoder
 from conceptpath.tasks.entailment.model import Entailer, Example
-from conceptpath.tasks.entailment.task import SAMPLE, Task
-from conceptpath.tasks.story.everyday import everyday_stories
+from conceptpath.tasks.entailment.task import Task
 from conceptpath.tasks.story.negatives import Kind, altered_stories
-from conceptpath.tasks.story.premises import MOST, Pair, Premises, pairs_of
+from conceptpath.tasks.story.premises import Pair, Premises, pairs_of
 from conceptpath.tasks.story.reader import UNBROKEN, Story
 
 # One shared sentence, such as "John woke up.", does not make a family.
@@ -75,13 +75,9 @@ class StoryTask(Task[Story, Plausibility]):
         found = dict(zip(names, macro([verdict.breakpoint for verdict in verdicts]), strict=True))
         return found | {"last_sentence_f1": macro([len(story.sentences) - 1 for story in items])[2]}
 
-    def sample(self, model: Entailer) -> list[Tokens]:
-        short = [story for story in everyday_stories("training") if len(story.sentences) <= MOST]
-        return [self._pairs(model, story)[-1].tokens for story in short[:: len(short) // SAMPLE]]
-
     @classmethod
-    def load(cls, saved: Path, device: str = "auto") -> tuple[Self, Entailer]:
-        task, model = super().load(saved, device)
+    def load(cls, saved: Path, device: str = "auto", frozen: Frozen = frozen_encoder) -> tuple[Self, Entailer]:
+        task, model = super().load(saved, device, frozen)
         # A model saved without the setting was trained on the latest sentences.
         task.premises = task.premises if "premises" in task.model_fields_set else "latest"
         return task, model
