@@ -13,7 +13,7 @@ from conceptpath.tasks.adapters import ready_adapter
 from conceptpath.tasks.dialogue.everyday import everyday_dialogues
 from conceptpath.tasks.dialogue.reader import read_dialogues
 from conceptpath.tasks.dialogue.task import DialogueTask
-from conceptpath.tasks.entailment.runs import metrics, without_first_fold
+from conceptpath.tasks.entailment.runs import metrics, without_fold
 from conceptpath.tasks.statistics import accuracy_of
 from conceptpath.tasks.story.premises import pairs_of
 from conceptpath.tasks.story.reader import read_stories
@@ -21,7 +21,7 @@ from conceptpath.tasks.story.task import StoryTask
 
 
 def accuracy(dialogues, untuned):
-    fold, everyday = without_first_fold(DialogueTask(), dialogues)[1], everyday_dialogues("test")
+    fold, everyday = without_fold(DialogueTask(), dialogues)[1], everyday_dialogues("test")
     task, verdicts = judged(DialogueTask(), None, None, "cpu", fold + everyday, untuned)
     parts = ("the first fold of five", fold, verdicts[: len(fold)]), ("everyday", everyday, verdicts[len(fold) :])
     for name, items, some in parts:

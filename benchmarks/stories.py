@@ -7,7 +7,7 @@ from benchmarks.harness import arguments, show
 from conceptpath.models.encoder import Encoder
 from conceptpath.tasks.adapters import ready_adapter
 from conceptpath.tasks.defaults import LARGE_ENCODER
-from conceptpath.tasks.entailment.runs import metrics, without_first_fold
+from conceptpath.tasks.entailment.runs import metrics, without_fold
 from conceptpath.tasks.story.everyday import everyday_stories, with_asides
 from conceptpath.tasks.story.reader import Story, read_stories
 from conceptpath.tasks.story.task import StoryTask
@@ -51,7 +51,7 @@ def main():
     if options.asides:
         padded = with_asides(everyday, "test", options.asides)
         report(f"  with {options.asides} asides in each", task, padded, task.judge(model, padded))
-    _, trip = without_first_fold(task, read_stories(options.data / "stories/stories.json", True))
+    _, trip = without_fold(task, read_stories(options.data / "stories/stories.json", True))
     report("TRIP, the first fold of five", task, trip, task.judge(model, trip))
 
     sentences = [text for story, _ in long if story.id.endswith("-0") for text in story.sentences][:100]

@@ -48,11 +48,11 @@ def cross_validate[Item: Labelled, Result: Verdict](
     return {"accuracy": fmean(accuracies), "accuracy_std": stdev(accuracies), "folds": accuracies, **pooled}
 
 
-def without_first_fold[Item: Labelled, Result: Verdict](
-    task: Task[Item, Result], items: Sequence[Item]
+def without_fold[Item: Labelled, Result: Verdict](
+    task: Task[Item, Result], items: Sequence[Item], fold: int = 0
 ) -> tuple[list[Item], list[Item]]:
-    """Those to learn from, and the first of the folds that `cross-validate` makes by default."""
-    held = set(grouped_folds([int(bool(item.label)) for item in items], task.groups(items), FOLDS)[0])
+    """Those to learn from, and one of the folds that `cross-validate` makes by default."""
+    held = set(grouped_folds([int(bool(item.label)) for item in items], task.groups(items), FOLDS)[fold])
     return [item for at, item in enumerate(items) if at not in held], [items[at] for at in sorted(held)]
 
 

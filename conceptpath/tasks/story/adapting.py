@@ -10,7 +10,7 @@ from scipy.special import expit, logit
 from conceptpath.models.tuning import Tuning, split_for_training
 from conceptpath.tasks.adapters import check_adapter_run, save_adapter, tune_adapter
 from conceptpath.tasks.entailment.model import Entailer
-from conceptpath.tasks.entailment.runs import judge, without_first_fold
+from conceptpath.tasks.entailment.runs import judge, without_fold
 from conceptpath.tasks.story.everyday import everyday_stories, with_asides
 from conceptpath.tasks.story.reader import Story
 from conceptpath.tasks.story.task import StoryTask, stretches
@@ -20,11 +20,11 @@ SOUND_TO_PASS = 0.95
 SHIFTS = np.linspace(2, -8, 101).tolist()
 
 
-def train_adapter(tuning: Tuning, given: Sequence[Story], out: Path) -> None:
-    """On the everyday stories, as written and with an aside, and on four fifths of those given."""
+def train_adapter(tuning: Tuning, given: Sequence[Story], out: Path, fold: int = 0) -> None:
+    """On the everyday stories, as written and with an aside, and on all but one fold of those given."""
     check_adapter_run(tuning, out)
     task, everyday = StoryTask(), everyday_stories("training")
-    given, _ = without_first_fold(task, given)
+    given, _ = without_fold(task, given, fold)
     every = [*everyday, *with_asides(everyday, "training", 1), *given]
     learnt, _ = split_for_training(every, task.groups(every), tuning.recipe.fraction, 0)
     model = task.untuned(tuning.new_encoder())
