@@ -30,7 +30,7 @@ from benchmarks.traffic import connected
 from tests.neo4j_server import free_port
 from tests.places import eventually
 
-CONNECTIONS, ABANDONED = 64, 5
+CONNECTIONS, ABANDONED, LEAST_ROUNDS = 64, 5, 3
 # One of each of the service's ways to answer: on its loop, on threads, from the store, and from each queue of models.
 PROBES = ("/paths, static", "/ground", "/concepts/{text}", "/walks", "/check", "/entailment")
 # The share of a core below which the service is idle, and the longest that it is waited for.
@@ -121,15 +121,11 @@ def rates(place, inputs, seconds):
 
 async def fairness(service, small, largest, seconds):
     async def probe():
-        """By small request, its times. Each goes on by itself, so that a slow one hides no other."""
-
-        async def again(name, make):
-            while not times[name] or time.monotonic() < end:
-                times[name].append(await service.ask(make()))
-                await asyncio.sleep(max(0.05, idle.get(name, 0)))
-
+        """By small request, its times. They go one at a time, so that only the large request can hold one up."""
         times, end = defaultdict(list), time.monotonic() + seconds
-        await asyncio.gather(*(again(*each) for each in small.items()))
+        while len(times[next(iter(small))]) < LEAST_ROUNDS or time.monotonic() < end:
+            for name, make in small.items():
+                times[name].append(await service.ask(make()))
         return times
 
     async def running(make):
@@ -143,11 +139,10 @@ async def fairness(service, small, largest, seconds):
         )
 
     await service.settle()
-    idle = {name: median([await service.ask(make()) for _ in range(9)]) for name, make in small.items()}
+    idle = {name: median(times) for name, times in (await probe()).items()}
     print("\nSmall requests: the median over the idle time, then the worst in milliseconds")
     show("", "".join(f"{name:>18}" for name in small))
     show("idle, in milliseconds", "".join(f"{idle[name] * 1000:>18,.1f}" for name in small))
-    report("beside only one another", await probe())
     for name, make in largest.items():
         # Made beforehand, or making them would hold up the small ones here.
         requests = [make() for _ in range(2 * ABANDONED)]

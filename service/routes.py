@@ -18,7 +18,7 @@ from conceptpath.engine.engine import Engine
 from conceptpath.service.monitoring import exposition
 from conceptpath.service.query_strings import SelfParsingRoute, documented, parsed
 from conceptpath.service.responses import json
-from conceptpath.service.waiting import Budget, done
+from conceptpath.service.waiting import Budget, done, on_thread
 
 STORE_THREADS = 16
 # Requests for more walks or questions than this take turns, and leave the other threads to small ones.
@@ -86,9 +86,8 @@ def add_graph(app: FastAPI, engine: Engine) -> None:
 
     async def from_store(query: requests.Query[Any], request: Request, items: int = 1) -> Response:
         """On threads of their own, so that a slow store cannot hold up the routes that do without it."""
-        answer = (quick if items <= FEW else slow).submit(lambda: json(engine.respond(query)))
-        await done(request, [answer], engine.live.require_store)
-        return answer.result()
+        threads = quick if items <= FEW else slow
+        return await on_thread(request, threads, lambda: json(engine.respond(query)), engine.live.require_store)
 
     @_route(app, requests.CompletionQuery)
     def complete(query: Annotated[requests.CompletionQuery, Query()]) -> Response:
@@ -101,9 +100,9 @@ def add_graph(app: FastAPI, engine: Engine) -> None:
         return await from_store(checked(requests.ConceptQuery, text=text, **dict(page)), request)
 
     @_route(app, requests.GroundQuery)
-    def ground(query: requests.GroundQuery) -> Response:
+    async def ground(query: requests.GroundQuery, request: Request) -> Response:
         """The concepts in free text, with their spans."""
-        return json(engine.respond(query))
+        return await _in_turn(request, lambda: json(engine.respond(query)))
 
     @_route(app, tasks.EvidenceQuery)
     async def evidence(query: tasks.EvidenceQuery, request: Request) -> Response:

@@ -2,11 +2,14 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
-from concurrent.futures import Future
+from concurrent.futures import CancelledError, Executor, Future
 from contextlib import asynccontextmanager
+from contextvars import Context
 from typing import Any
 
 from starlette.requests import ClientDisconnect, Request
+
+from conceptpath.models.slices import before_slice
 
 CHECK_SECONDS = 0.1
 
@@ -21,6 +24,24 @@ async def done(request: Request, futures: Iterable[Future[Any]], check: Callable
         finally:
             for future in waiting:
                 future.cancel()
+
+
+async def on_thread[Result](
+    request: Request, threads: Executor, work: Callable[[], Result], check: Callable[[], None] | None = None
+) -> Result:
+    """If the client hangs up, the work does not start, or stops where it next gives way."""
+    is_wanted = True
+
+    def go_on(_: float) -> None:
+        if not is_wanted:
+            raise CancelledError
+
+    (context := Context()).run(before_slice.set, go_on)
+    try:
+        await done(request, [answer := threads.submit(context.run, work)], check)
+    finally:
+        is_wanted = False
+    return answer.result()
 
 
 async def while_connected(request: Request, work: Awaitable[Any], check: Callable[[], None] | None = None) -> None:

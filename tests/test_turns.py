@@ -16,10 +16,13 @@ import pytest
 import conceptpath
 from conceptpath import Client, InvalidRequest, QueueFull
 from conceptpath.client import requests
+from conceptpath.client.facts import FactsQuery
 from conceptpath.engine import model_queue, turns
 from conceptpath.engine.inquiries import End, Inquiry
 from conceptpath.engine.path_models import PathModels
+from conceptpath.graph.evidence import link_choices
 from tests.places import eventually
+from tests.serving import url_of
 
 GRAPH = SimpleNamespace(fingerprint="graph")
 
@@ -58,10 +61,10 @@ def test_brief_requests_do_not_starve_a_long_one(queue):
 
 
 class Held:
-    """A judge each of whose passes lasts until it is let go."""
+    """A network each of whose passes lasts until it is let go."""
 
-    def __init__(self, monkeypatch):
-        self.passes, self.begun, self.go, read = [], threading.Event(), threading.Event(), PathModels.read
+    def __init__(self, monkeypatch, method="read"):
+        self.passes, self.begun, self.go, read = [], threading.Event(), threading.Event(), getattr(PathModels, method)
 
         def held(models, statements):
             self.passes.append(statements)
@@ -69,7 +72,7 @@ class Held:
             assert self.go.wait(60)
             return read(models, statements)
 
-        monkeypatch.setattr(PathModels, "read", held)
+        monkeypatch.setattr(PathModels, method, held)
         monkeypatch.setattr(model_queue, "WORDS_TO_A_PATH", 1)
 
 
@@ -89,6 +92,32 @@ def test_one_large_pair_gives_way_between_passes_and_stops_when_abandoned(starte
             assert len(held.passes) == 2
         else:
             assert len(large.only().paths) == 40 and len(held.passes) > 3
+
+
+def test_a_long_text_gives_way_while_it_is_embedded(starter, tiny_judge, monkeypatch):
+    with conceptpath.open(starter.home, judge=tiny_judge) as engine:
+        engine.facts("Rain.")
+        held = Held(monkeypatch, "embed")
+        large = engine.begin(FactsQuery(text=" ".join(f"It rained on cow {number}." for number in range(800))))
+        assert held.begun.wait(120) and large.pending[0].cancel()
+        held.go.set()
+        engine.queue._turns.wait_until_idle()
+    assert len(held.passes) == 1 and len(held.passes[0]) < 50
+
+
+def test_a_hang_up_stops_evidence_at_its_next_question(starter, monkeypatch):
+    def slowly(*arguments):
+        linked.append(time.sleep(0.02))
+        return link_choices(*arguments)
+
+    linked, question = [], {"question": "What is wet?", "choices": ["rain"]}
+    monkeypatch.setattr("conceptpath.engine.evidence.link_choices", slowly)
+    with conceptpath.open(starter.home, static=True) as engine, url_of(engine) as url:
+        with pytest.raises(httpx2.ReadTimeout):
+            httpx2.post(f"{url}/evidence", json={"questions": [question] * 500}, timeout=1)
+        # Large requests take turns, so this one is answered only once the other has stopped.
+        assert httpx2.post(f"{url}/walks", json={"count": 200}, timeout=60).is_success
+    assert 0 < len(linked) < 400
 
 
 def test_the_queue_and_the_results_are_bounded(monkeypatch):

@@ -29,7 +29,8 @@ def best_connected(graph: Graph) -> Ints:
 
 
 class ConceptVectors:
-    def __init__(self, graph: Graph, embed: Embed) -> None:
+    def __init__(self, graph: Graph, embed: Embed, embed_table: Embed | None = None) -> None:
+        """`embed_table` is for the table, which all requests wait for, if `embed` would give way to them."""
         self._graph, self._lookup, self._embed = graph, graph.lookup, embed
         concepts = best_connected(graph)
         self._rows = np.full(graph.record.concepts, -1, np.int32)
@@ -38,7 +39,7 @@ class ConceptVectors:
         if file := cached(entry):
             table = np.load(file, mmap_mode="r")
         else:
-            table = _table(graph.lookup.names.take(concepts).to_pylist(), _latest(graph.cache), embed)
+            table = _table(graph.lookup.names.take(concepts).to_pylist(), _latest(graph.cache), embed_table or embed)
             np.save(saved := BytesIO(), table)
             save_cached(entry, lambda path: path.write_bytes(saved.getbuffer()))
         self._vectors = table["vector"]  # (concepts, width)

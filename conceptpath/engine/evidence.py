@@ -5,12 +5,16 @@ from conceptpath.client.assembly import assembler
 from conceptpath.graph import relations
 from conceptpath.graph.evidence import Link, Triple, link_choices
 from conceptpath.graph.graph import Graph
+from conceptpath.models.slices import give_way
 
 _choice, _evidence = assembler(tasks.ChoiceEvidence), assembler(tasks.Evidence)
 
 
 def gather_evidence(graph: Graph, query: tasks.EvidenceQuery) -> tasks.EvidenceBatch:
-    linked = [link_choices(graph, each.question, each.question_concept, each.choices) for each in query.questions]
+    linked = []
+    for each in query.questions:
+        give_way()
+        linked.append(link_choices(graph, each.question, each.question_concept, each.choices))
     names = list({topic.name for _, links in linked for link in links for topic in link[:2] if topic})
     glosses = dict(zip(names, graph.glosses(names), strict=True))
 

@@ -1,7 +1,7 @@
 """The stages that need the networks, run over a batch of inquiries and claims about one graph."""
 
-from collections.abc import Callable, Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property, partial
 from itertools import accumulate, groupby, islice
 from math import ceil, prod
 from typing import Any
@@ -24,11 +24,14 @@ from conceptpath.judge.assessor import Assessor
 from conceptpath.judge.saved import Calibration
 from conceptpath.judge.statements import Statement
 
+# How many words are embedded in the time that the judge takes to read one.
+EMBEDDING_SPEED = 2
+
 
 class Pipeline:
     def __init__(self, graph: Graph, worker: Worker, give_way: Callable[[], None], most_words: int) -> None:
-        """`give_way` is called before each pass of the generator or the judge, which reads about `most_words`."""
-        self.graph, self._worker, self._give_way, self._most_words = graph, worker, give_way, most_words
+        """`give_way` is called before each pass of a network. In one, the judge reads about `most_words`."""
+        self.graph, self._worker, self.give_way, self._most_words = graph, worker, give_way, most_words
         self._knows_concepts = False
 
     def run(self, batch: Sequence[Inquiry | Claim | Errand]) -> list[Any]:
@@ -52,15 +55,7 @@ class Pipeline:
         ]
 
     def read(self, statements: Sequence[Statement]) -> list[float]:
-        ordered = sorted(statements, key=lambda statement: (len(statement), statement))
-        words = list(accumulate(len(statement.split()) for statement in ordered))
-        passes = ceil(max(words, default=0) / self._most_words)
-        logits: dict[Statement, float] = {}
-        for _, run in groupby(zip(ordered, words, strict=True), lambda each: (each[1] - 1) * passes // words[-1]):
-            self._give_way()
-            some = [statement for statement, _ in run]
-            logits.update(zip(some, self._worker.call(PathModels.read, some), strict=True))
-        return [logits[statement] for statement in statements]
+        return self._in_passes(PathModels.read, statements, self._most_words)
 
     def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
         return self.vectors.of(texts)
@@ -141,7 +136,7 @@ class Pipeline:
     def generate(self, jobs: Sequence[Job]) -> list[Outcome]:
         if not jobs:
             return []
-        self._give_way()
+        self.give_way()
         if not self._knows_concepts and any(job.limit and job.max_hops > 1 for job in jobs):
             self._worker.call(PathModels.know, self.graph.intermediates())
             self._knows_concepts = True
@@ -153,4 +148,20 @@ class Pipeline:
 
     @cached_property
     def vectors(self) -> ConceptVectors:
-        return ConceptVectors(self.graph, lambda texts: self._worker.call(PathModels.embed, texts))
+        def embed(texts: Sequence[str]) -> NDArray[np.float32]:
+            return np.array(self._in_passes(PathModels.embed, texts, EMBEDDING_SPEED * self._most_words))
+
+        return ConceptVectors(self.graph, embed, partial(self._worker.call, PathModels.embed))
+
+    def _in_passes(
+        self, method: Callable[[PathModels, Sequence[str]], Iterable[Any]], texts: Sequence[str], most_words: int
+    ) -> list[Any]:
+        """Passes of equal size, each with texts of like length."""
+        ordered = sorted(texts, key=lambda text: (len(text), text))
+        words = list(accumulate(len(text.split()) or 1 for text in ordered))
+        passes, results = ceil(max(words, default=0) / most_words), dict[str, Any]()
+        for _, run in groupby(zip(ordered, words, strict=True), lambda each: (each[1] - 1) * passes // words[-1]):
+            self.give_way()
+            some = [text for text, _ in run]
+            results.update(zip(some, self._worker.call(method, some), strict=True))
+        return [results[text] for text in texts]

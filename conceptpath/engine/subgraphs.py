@@ -36,8 +36,11 @@ class _Selection(VectorErrand):
     def run(self, pipeline: "Pipeline") -> list[Nodes]:
         stems = [question.stem for question in self.questions] if self.reads_text else []
         score = VectorScorer(pipeline.graph, pipeline.vectors, dict(zip(stems, pipeline.embed(stems), strict=True)))
-        extractor = Extractor(pipeline.graph)
-        return [nodes for question in self.questions for nodes in extractor.nodes(question, score, self.max_nodes)]
+        extractor, chosen = Extractor(pipeline.graph), list[Nodes]()
+        for question in self.questions:
+            pipeline.give_way()
+            chosen += extractor.nodes(question, score, self.max_nodes)
+        return chosen
 
 
 class _Answers:

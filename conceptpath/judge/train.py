@@ -20,7 +20,7 @@ def train_judge(tuning: Tuning, from_graph: Truths, start: Path | None, out: Pat
     """On `from_graph`, and on the recipe's fraction of the labelled paths. `start` is a judge to go on from."""
     if out.is_dir():
         raise BadFile(out, "this is a folder, and a judge is one file, such as judge.safetensors.")
-    parent, adapter = JUDGE.load(start) if start else (None, None)
+    adapter = JUDGE.load(start)[1] if start else None
     labelled = _share(list(training_statements().items()), tuning.recipe.fraction)
     if not (truths := from_graph | dict(labelled)):
         raise InvalidRequest("There is nothing to learn from. Raise --assertions or --fraction.")

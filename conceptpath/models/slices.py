@@ -1,4 +1,4 @@
-"""Long work on an encoder, cut between layers, where the thread that asked for it may give way or stop."""
+"""Long work, cut between questions or an encoder's layers, where the thread that asked for it may give way or stop."""
 
 from collections.abc import Callable
 from contextvars import ContextVar
