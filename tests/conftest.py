@@ -3,20 +3,24 @@ import os
 from contextlib import closing
 from functools import cache
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pytest
 
 import conceptpath
 from conceptpath.ingest.load import STARTER_ASSERTIONS, STARTER_GLOSSES
 from tests.neo4j_server import NoNeo4j, run_neo4j
-from tests.places import Place
+from tests.places import PREPARED, Place, share_prepared
 
 
-def pytest_configure():
+def pytest_configure(config):
     # Tests must never touch the user's own graph.
     for name in list(os.environ):
         if name.startswith("CONCEPTPATH_") and not name.startswith("CONCEPTPATH_TEST_"):
             del os.environ[name]
+    if PREPARED not in os.environ:  # Workers inherit it.
+        config.add_cleanup((prepared := TemporaryDirectory()).cleanup)
+        os.environ[PREPARED] = prepared.name
     gc.set_threshold(50_000)  # As the commands do.
     # Workers that each took every core would wait on one another's threads.
     if workers := os.environ.get("PYTEST_XDIST_WORKER_COUNT"):
@@ -71,6 +75,7 @@ def starter(tmp_path_factory):
     """The starter graph in the embedded store. Tests share it, so they must not load another."""
     with closing(Place(tmp_path_factory.mktemp("starter"), {})) as place:
         place.load(STARTER_ASSERTIONS, wiktionary=STARTER_GLOSSES)
+        share_prepared(place.home)
         yield place
 
 

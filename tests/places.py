@@ -12,6 +12,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 from conceptpath.base.settings import Settings
+from conceptpath.generator.jobs import cache_folder
 from conceptpath.graph.graph import Graph
 from conceptpath.graph.store import open_store
 from conceptpath.ingest.load import load
@@ -19,6 +20,7 @@ from conceptpath.ingest.plan import Options
 from tests import forked
 
 COMMAND = [sys.executable, "-m", "conceptpath.cli"]
+PREPARED = "CONCEPTPATH_TEST_PREPARED"
 
 
 @dataclass
@@ -79,9 +81,14 @@ class Place:
         return subprocess.Popen(command, env=self.environment, cwd=self.folder, **pipes)
 
     @contextmanager
-    def serve(self, *arguments):
-        """A real service on loopback. Gives its URL, and keeps its process as `service`."""
-        with self.start("serve", "--port", 0, *arguments) as service:
+    def serve(self, *arguments, fresh=False):
+        """A real service on loopback. Gives its URL, and keeps its process as `service`.
+
+        In a test it is forked, unless it has to be a `fresh` interpreter.
+        """
+        words = ["serve", "--port", "0", *map(str, arguments)]
+        is_forked = not fresh and "PYTEST_VERSION" in os.environ
+        with forked.Started(words, self.environment, self.folder) if is_forked else self.start(*words) as service:
             self.service = service
             try:
                 said = []
@@ -94,6 +101,12 @@ class Place:
             finally:
                 service.terminate()
                 service.wait(60)
+
+
+def share_prepared(home):
+    """The generator takes long to put in 8 bits, so the homes of one run of the tests can share the result."""
+    home.mkdir(exist_ok=True)
+    cache_folder(home).symlink_to(os.environ[PREPARED])
 
 
 @contextmanager

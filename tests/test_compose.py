@@ -18,7 +18,7 @@ from packaging.specifiers import SpecifierSet
 from conceptpath.client import Client, Unauthorized
 from tests.graphs import dump_row, entry
 from tests.neo4j_server import LATEST, SILENT, free_port, image_variables
-from tests.places import eventually, served_folder
+from tests.places import eventually, served_folder, share_prepared
 from tests.test_generator import TOY, write_tiny_base
 
 ROOT = Path(__file__).parent.parent
@@ -75,6 +75,7 @@ def mirror(tmp_path):
 def test_every_service_runs_as_the_file_says(on_neo4j, neo4j_server, tiny, tiny_judge, tmp_path, mirror):
     for volume in ("data", "secrets", "questions", "web"):
         (tmp_path / volume).mkdir()
+    share_prepared(tmp_path / "data")
     edges = [[part.replace(" ", "_") for part in walk.split("\t")[:3]] for walk in TOY]
     edges += [["farm", "HasA", "coop"], ["tree", "PartOf", "farm"]]
     (tmp_path / "web/dump.csv").write_text("".join(dump_row(relation, head, tail) for head, relation, tail in edges))

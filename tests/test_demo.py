@@ -14,7 +14,7 @@ from conceptpath.cli.main import app
 from conceptpath.tasks.dialogue.reader import read_dialogues
 from conceptpath.tasks.story.reader import read_stories
 from tests.graphs import dump_row
-from tests.places import served_folder
+from tests.places import served_folder, share_prepared
 
 ROOT = Path(__file__).parent.parent
 PAGES = [
@@ -48,6 +48,7 @@ def test_the_demo_keeps_a_graph_that_the_user_loaded(embedded):
 
 
 def test_the_readmes_commands_run(embedded, tiny_judge):
+    share_prepared(embedded.home)
     embedded.file("dump.csv", dump_row("AtLocation", "revolving_door", "bank"))
     _, ingest, paths, serve, curl = (
         shlex.split(line, comments=True) for line in block("README.md", "sh", 1).splitlines()

@@ -17,7 +17,7 @@ from conceptpath.generator.jobs import READY
 from conceptpath.graph.walk_files import GraphOutline
 from conceptpath.ingest.load import STARTER_ASSERTIONS
 from conceptpath.tasks.records import RECORD, ModelRecord
-from tests.places import eventually
+from tests.places import eventually, share_prepared
 
 
 def test_the_public_names():
@@ -65,6 +65,7 @@ def test_an_engine_that_is_dropped_unclosed_leaves_no_thread(starter):
 
 def test_two_engines_never_mix_their_answers(starter, embedded, tiny_judge):
     embedded.load_rows([("goat", "HasA", "hoof", 1), ("horse", "HasA", "hoof", 1)])
+    share_prepared(embedded.home)
 
     def middles(engine):
         answers = engine.paths_batch(

@@ -5,8 +5,6 @@ import json
 import os
 import signal
 import socket
-import subprocess
-import sys
 import threading
 import time
 from contextlib import contextmanager
@@ -21,7 +19,8 @@ from conceptpath.client import Client
 from conceptpath.client.requests import ConceptQuery
 from conceptpath.engine.graph_answers import describe
 from conceptpath.engine.live_graph import LiveGraph
-from tests.places import COMMAND, Place, eventually, stored_edges
+from tests import forked
+from tests.places import Place, eventually, stored_edges
 from tests.test_encoder import write_corpus
 
 STATIC, STORED = "/paths?head=oak&tail=tree", "/concepts/oak"
@@ -142,7 +141,10 @@ def test_sigterm_drains_and_leaves_no_process(starter, options):
     body = json.dumps({"text": "rain"}).encode()
     head = f"POST /ground HTTP/1.1\r\nHost: localhost\r\nExpect: 100-continue\r\nContent-Length: {len(body)}\r\n"
     head += "Content-Type: application/json\r\n\r\n"
-    with starter.serve(*options) as url, socket.create_connection(("127.0.0.1", httpx2.URL(url).port)) as connection:
+    with (
+        starter.serve(*options, fresh=True) as url,
+        socket.create_connection(("127.0.0.1", httpx2.URL(url).port)) as connection,
+    ):
         connection.sendall(head.encode())
         assert b"100 Continue" in connection.recv(100)
         children = psutil.Process(starter.service.pid).children(recursive=True)
@@ -156,10 +158,7 @@ def test_sigterm_drains_and_leaves_no_process(starter, options):
 
 def run_with_little_disk(place, size, *arguments):
     """No file can grow past `size`, so writes fail part of the way through, as on a full disk."""
-    limit = f"import os, resource, sys; resource.setrlimit(resource.RLIMIT_FSIZE, ({size}, {size})); "
-    command = [sys.executable, "-c", limit + "os.execv(sys.argv[1], sys.argv[1:])", *COMMAND, *map(str, arguments)]
-    environment = place.environment | {"PYTHONDONTWRITEBYTECODE": "1"}
-    result = subprocess.run(command, env=environment, cwd=place.folder, capture_output=True, text=True)
+    result = forked.run(list(map(str, arguments)), place.environment, place.folder, 600, size)
     assert result.returncode == 1 and "Traceback" not in result.stderr, result.stderr
     return result.stderr.splitlines()[-1]
 

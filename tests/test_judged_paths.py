@@ -10,7 +10,7 @@ import pytest
 import conceptpath
 from conceptpath import Client, Failure, InvalidRequest, UnknownConcept
 from tests.graphs import dump_row
-from tests.places import Place
+from tests.places import Place, share_prepared
 from tests.test_demo import block
 
 ROWS = [
@@ -40,6 +40,7 @@ def place(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def url(place):
+    share_prepared(place.home)
     with place.serve() as url:
         yield url
 

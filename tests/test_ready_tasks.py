@@ -69,6 +69,15 @@ def test_the_story_model_passes_ordinary_stories_and_sees_past_fillers(engine):
     assert verdict.breakpoint == 7 and 0 in verdict.sentences[7].premise
 
 
+def test_the_three_models_share_one_checkpoint_and_do_not_disturb_one_another(engine):
+    before = engine.entailment(PETS, "Ann has cats.").probability
+    engine.answer("Is ice cold?", ["yes", "no"]), engine.plausibility(CAKE)
+    models = engine.task_models._models
+    encoders = models["qa"].encoder, models["dialogue"][1].encoder, models["story"][1].encoder
+    assert len({encoder.model.get_input_embeddings().weight.data_ptr() for encoder in encoders}) == 1
+    assert engine.entailment(PETS, "Ann has cats.").probability == before
+
+
 def test_both_tasks_work_with_no_model_named(engine):
     with url_of(engine) as url, Client(url) as client:
         assert client.entailment(PETS, "Ben has cats.").entailed

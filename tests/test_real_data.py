@@ -12,7 +12,7 @@ from conceptpath.ingest.wiktionary import read_glosses
 from conceptpath.judge import yardstick
 from tests.engines import static_engine
 from tests.oracle import cypher_paths
-from tests.places import Place
+from tests.places import Place, share_prepared
 
 pytestmark = pytest.mark.realdata
 
@@ -99,6 +99,7 @@ def test_the_ready_models_first_paths_stay_sound(subset_place, monkeypatch):
         concept_vectors.best_connected(graph),
     )
     monkeypatch.setattr(concept_vectors, "best_connected", lambda graph: np.intersect1d(usual, near))
+    share_prepared(subset_place.home)
     with conceptpath.open(subset_place.home) as engine:
         answers = engine.paths_batch(pair[:2] for pair in related + unrelated[:6])
     firsts = [getattr(answer, "paths", [])[:1] for answer in answers]

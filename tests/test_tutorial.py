@@ -10,7 +10,7 @@ import httpx2
 from typer.testing import CliRunner
 
 from conceptpath.cli.main import app
-from tests.places import eventually
+from tests.places import eventually, share_prepared
 from tests.serving import url_of
 
 BLOCKS = re.findall(r"```(\w+)\n(.*?)```", (Path(__file__).parents[1] / "docs/tutorial.md").read_text("utf-8"), re.S)
@@ -18,6 +18,7 @@ BLOCKS = re.findall(r"```(\w+)\n(.*?)```", (Path(__file__).parents[1] / "docs/tu
 
 def test_every_step_gives_what_the_tutorial_shows(embedded, monkeypatch):
     monkeypatch.setenv("CONCEPTPATH_HOME", str(embedded.home))
+    share_prepared(embedded.home)
     monkeypatch.chdir(embedded.folder)
     names, runner, requests = {}, doctest.DocTestRunner(), 0
     for language, text in BLOCKS:
