@@ -16,7 +16,7 @@ import subprocess
 import sys
 from collections.abc import Callable
 from contextlib import closing
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
@@ -33,7 +33,6 @@ from conceptpath.client import Client, Question
 from conceptpath.engine.engine import Engine
 from conceptpath.engine.setup import Setup
 from conceptpath.graph.subgraphs import Extractor, ground_question
-from conceptpath.tasks.defaults import LARGE_ENCODER
 from tests.networkx_subgraphs import Tuned, comparable
 from tests.places import COMMAND, Place
 
@@ -264,21 +263,17 @@ class WithModels:
     def answer(self, size):
         body = {"question": self.inputs.text(1), "choices": self.inputs.some(size)}
         pairs = peers.choice_pairs(**body)
-        return Request(
-            "/answer", body, lambda k: k.answer(**body), lambda: self.models.classify_all(pairs, LARGE_ENCODER)
-        )
+        return Request("/answer", body, lambda k: k.answer(**body), lambda: self.models.classify_all(pairs))
 
     def entailment(self, size):
         body = self.inputs.dialogue(size)
         pairs = peers.dialogue_pairs(body["dialogue"].splitlines(), body["hypothesis"])
-        return Request(
-            "/entailment", body, lambda k: k.entailment(**body), lambda: self.models.classify_all(pairs, LARGE_ENCODER)
-        )
+        return Request("/entailment", body, lambda k: k.entailment(**body), lambda: self.models.classify_all(pairs))
 
     def plausibility(self, size):
         story = self.inputs.sentences(size)
-        pairs, classify = peers.story_pairs(story), self.models.classify_all
-        return Request("/plausibility", {"story": story}, lambda k: k.plausibility(story), lambda: classify(pairs))
+        peer = partial(self.models.classify_all, peers.story_pairs(story))
+        return Request("/plausibility", {"story": story}, lambda k: k.plausibility(story), peer)
 
 
 def time_requests(features, engine, url, once):

@@ -18,6 +18,7 @@ import orjson
 
 from conceptpath.graph.relations import SYMMETRIC, UNWALKED, is_negative, phrase
 from conceptpath.models.recipe import DEFAULT_ENCODER
+from conceptpath.tasks.defaults import LARGE_ENCODER
 
 GPT2 = "openai-community/gpt2"
 PAPER_PROMPT, PAPER_STEPS, PAPER_BATCH = 16, 31, 64
@@ -230,19 +231,19 @@ class Transformers:
     def classify(self, premise, hypothesis):
         return self.pipeline({"text": premise, "text_pair": hypothesis}, truncation=True, max_length=512)
 
-    def classify_all(self, pairs, checkpoint=DEFAULT_ENCODER):
+    def classify_all(self, pairs):
         """In batches sorted by length, and in bfloat16 where the processor has it."""
         texts = [{"text": one, "text_pair": other} for one, other in sorted(pairs, key=lambda pair: len("".join(pair)))]
-        return _batched(checkpoint)(texts, batch_size=BATCH, truncation=True, max_length=512)
+        return _batched()(texts, batch_size=BATCH, truncation=True, max_length=512)
 
 
 @cache
-def _batched(checkpoint):
+def _batched():
     import torch
     from transformers import pipeline
 
     precision = "bfloat16" if torch.cpu._is_avx512_bf16_supported() else "float32"
-    return pipeline("text-classification", checkpoint, device="cpu", dtype=precision)
+    return pipeline("text-classification", LARGE_ENCODER, device="cpu", dtype=precision)
 
 
 def story_pairs(sentences):

@@ -6,8 +6,6 @@ import sys
 from pathlib import Path
 
 from benchmarks import peers
-from conceptpath.models.recipe import DEFAULT_ENCODER
-from conceptpath.tasks.defaults import LARGE_ENCODER
 
 
 def rows(file):
@@ -36,16 +34,15 @@ def walks(edges, count):
 
 
 def classify(file):
-    pairs, checkpoint = [], DEFAULT_ENCODER
+    pairs = []
     for record in records(file):
         if "story" in record:
             pairs += peers.story_pairs(record["story"])
         elif "dialogue" in record:
             pairs += peers.dialogue_pairs(record["dialogue"].splitlines(), record["hypothesis"])
-            checkpoint = LARGE_ENCODER
         else:
-            pairs, checkpoint = pairs + peers.choice_pairs(record["question"], record["choices"]), LARGE_ENCODER
-    print(peers.Transformers().classify_all(pairs, checkpoint))
+            pairs += peers.choice_pairs(record["question"], record["choices"])
+    print(peers.Transformers().classify_all(pairs))
 
 
 def glosses(file):

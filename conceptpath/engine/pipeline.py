@@ -1,7 +1,7 @@
 """The stages that need the networks, run over a batch of inquiries and claims about one graph."""
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import accumulate, groupby, islice
 from math import ceil, prod
 from typing import Any
@@ -151,7 +151,7 @@ class Pipeline:
         def embed(texts: Sequence[str]) -> NDArray[np.float32]:
             return np.array(self._in_passes(PathModels.embed, texts, EMBEDDING_SPEED * self._most_words))
 
-        return ConceptVectors(self.graph, embed, partial(self._worker.call, PathModels.embed))
+        return ConceptVectors(self.graph, embed, lambda texts: self._worker.call(PathModels.embed, texts))
 
     def _in_passes(
         self, method: Callable[[PathModels, Sequence[str]], Iterable[Any]], texts: Sequence[str], most_words: int
