@@ -55,7 +55,7 @@ class Sentences:
         return [path.text if path and next(checked).confidence >= CONVINCING else "" for path in paths]
 
     def generated(self, question):
-        found = self._paths(self._with_models, question, source="generated", order="score", limit=1)
+        found = self._paths(self._with_models, self._evidence(question), source="generated", order="score", limit=1)
         return [max(paths, key=lambda path: path.confidence).text if paths else "" for paths in found]
 
     def gloss(self, question):
@@ -68,16 +68,15 @@ class Sentences:
         return ["; ".join(fact.text for fact in facts) for facts in found]
 
     def _static_paths(self, question):
-        hidden = set()
-        if question.concept and (own := self._evidence(question).concepts[:1]):
+        hidden, evidence = set(), self._evidence(question)
+        if question.concept and (own := evidence.concepts[:1]):
             hidden = {*own, *self._static.concept(own[0], limit=1).forms}
-        found = self._paths(self._static, question, source="static")
+        found = self._paths(self._static, evidence, source="static")
         kept = ([path for path in paths if path.concepts[-2] not in hidden] for paths in found)
         return [max(paths, key=lambda path: path.confidence, default=None) for paths in kept]
 
-    def _paths(self, engine, question, **options):
+    def _paths(self, engine, evidence, **options):
         """For each choice, those from all the question's concepts."""
-        evidence = self._evidence(question)
         ends = [choice.answer_concept for choice in evidence.choices]
         pairs = [(head, tail) for tail in set(ends) - {None} for head in evidence.concepts if head != tail]
         found = {tail: [] for tail in ends}

@@ -72,6 +72,7 @@ def mirror(tmp_path):
         yield url
 
 
+@pytest.mark.slow
 def test_every_service_runs_as_the_file_says(on_neo4j, neo4j_server, tiny, tiny_judge, tmp_path, mirror):
     for volume in ("data", "secrets", "questions", "web"):
         (tmp_path / volume).mkdir()

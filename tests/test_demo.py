@@ -47,6 +47,7 @@ def test_the_demo_keeps_a_graph_that_the_user_loaded(embedded):
     assert embedded.store.live() == record
 
 
+@pytest.mark.slow
 def test_the_readmes_commands_run(embedded, tiny_judge):
     share_prepared(embedded.home)
     embedded.file("dump.csv", dump_row("AtLocation", "revolving_door", "bank"))

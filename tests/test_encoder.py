@@ -74,6 +74,7 @@ def test_the_longest_input_fits_where_the_tokenizer_states_no_limit(family, tmp_
     assert len(longest.ids) == 512 and encoder([longest]).isfinite().all()
 
 
+@pytest.mark.slow
 def test_a_downloaded_model_needs_no_hub(embedded, capsys):
     Encoder(DEFAULT_ENCODER, "cpu")
     story = embedded.file("story.txt", "Ann ate all the cake. The cake is untouched.")

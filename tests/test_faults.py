@@ -65,6 +65,7 @@ def latest(results):
     return next((response for route, response, _ in reversed(results) if route == STORED), httpx2.Response(102))
 
 
+@pytest.mark.slow
 def test_neo4j_is_stopped_and_restarted_under_load(on_neo4j, neo4j_server):
     if not neo4j_server.stopped:
         pytest.skip("a restarted container gets another port")

@@ -276,6 +276,7 @@ def test_the_command_trains_for_a_time_and_a_weak_result_is_saved_but_not_used(b
     assert generator_in_use(embedded.home, embedded.graph().record).file == READY
 
 
+@pytest.mark.slow
 def test_two_processes_train_one_generator(base, toy, embedded):
     launch = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node", "2", "--master-addr", "127.0.0.1"]
     command = [*launch, "--master-port", str(free_port()), "-m", "conceptpath.cli", "generator", "train"]

@@ -94,6 +94,7 @@ def test_the_queue_for_task_models_is_bounded():
     assert waiting[-1].result() and models._submit(int).result() == 0
 
 
+@pytest.mark.slow
 def test_workers_share_their_metrics_and_log_json_without_users_text(starter):
     with starter.start("serve", "--static", "--port", 0, "--workers", 2, "--json-logs") as service:
         try:
@@ -151,10 +152,11 @@ def test_every_route_has_an_example_that_works_and_states_real_limits(with_every
                 assert route in ("/metrics", "/d/{uri}", "/s/{uri}") or "error" not in reply.json(), route
 
 
-def test_schemathesis_finds_no_server_error_or_schema_breach(with_every_model, tmp_path):
+@pytest.mark.parametrize("phase", ["fuzzing", pytest.param("coverage", marks=pytest.mark.slow)])
+def test_schemathesis_finds_no_server_error_or_schema_breach(with_every_model, tmp_path, phase):
     url = with_every_model
     checks = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
     command = [shutil.which("schemathesis", path=Path(sys.executable).parent), "run", f"{url}/openapi.json"]
-    command += ["--checks", checks, "--max-examples", "10", "--seed", "1", "--phases", "coverage,fuzzing"]
+    command += ["--checks", checks, "--max-examples", "10", "--seed", "1", "--phases", phase]
     result = subprocess.run([*command, "--request-timeout", "120"], cwd=tmp_path, capture_output=True, text=True)
     assert result.returncode == 0, result.stdout[-6000:]

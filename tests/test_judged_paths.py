@@ -11,6 +11,7 @@ import conceptpath
 from conceptpath import Client, Failure, InvalidRequest, UnknownConcept
 from tests.graphs import dump_row
 from tests.places import Place, share_prepared
+from tests.serving import url_of
 from tests.test_demo import block
 
 ROWS = [
@@ -39,9 +40,15 @@ def place(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def url(place):
+def engine(place):
     share_prepared(place.home)
-    with place.serve() as url:
+    with conceptpath.open(place.home) as engine:
+        yield engine
+
+
+@pytest.fixture(scope="module")
+def url(engine):
+    with url_of(engine) as url:
         yield url
 
 
@@ -125,15 +132,13 @@ def test_order_by_score_skips_the_judge_and_needs_a_source(client):
         client.paths("cow", "cheese", order="score")
 
 
-def test_check_answers_alike_on_the_engine_and_the_client(client, place):
+def test_check_answers_alike_on_the_engine_and_the_client(client, engine):
     paths = [["Bees", "capable of", "make honey"], ["battery", "IsA", "alarm"], UMBRELLA]
     true, false, chain = results = client.check(paths)
     assert (true.text, true.hops[0].in_graph, true.source) == ("bees can make honey", True, "given")
     assert true.confidence > 0.8 > 0.2 > false.confidence and not false.hops[0].in_graph
     assert chain.confidence > 0.5 and [hop.inverse for hop in chain.hops] == [False, True]
-    with conceptpath.open(place.home) as engine:
-        for ours, theirs in zip(engine.check(paths), results, strict=True):
-            assert ours.text == theirs.text and ours.confidence == pytest.approx(theirs.confidence, abs=0.05)
+    assert engine.check(paths) == results
 
 
 @pytest.mark.parametrize(

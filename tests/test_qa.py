@@ -195,6 +195,7 @@ def test_every_family_learns_to_use_knowledge(client, files, tmp_path, family, k
 
 @pytest.mark.realdata
 @pytest.mark.parametrize("encoder", [PUBLISHED["roberta"], PUBLISHED["deberta"]])
+@pytest.mark.slow
 def test_published_encoders_train_and_load(data, client, tmp_path, encoder):
     run = tuning(tmp_path, encoder, fraction=0.001, learning_rate=None)
     train_qa(run, Fetcher(client), ["triple"], data / "commonsenseqa/train.jsonl", None, None, tmp_path / "model")
@@ -261,6 +262,7 @@ def test_the_statistics_have_their_textbook_values():
     assert compare([False] * 6 + [True] * 4, [True] * 10).p_value == pytest.approx(2 / 2**6)
 
 
+@pytest.mark.slow
 def test_two_processes_train_one_model(starter, url, files, tiny, tmp_path):
     launch = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node", "2", "--master-addr", "127.0.0.1"]
     command = [*launch, "--master-port", str(free_port()), "-m", "conceptpath.cli", "qa", "train", "--device", "cpu"]
