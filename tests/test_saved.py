@@ -33,6 +33,12 @@ def saved_embedded(embedded):
 
 
 @pytest.fixture
+def saved_in_format_2(embedded):
+    shutil.unpack_archive(SAVED / "home-2.tar.xz", embedded.home)
+    return embedded
+
+
+@pytest.fixture
 def saved_on_neo4j(on_neo4j, neo4j_server):
     dump = json.loads((SAVED / "neo4j.json").read_bytes())
     with neo4j_server.driver() as driver, driver.session() as session:
@@ -51,7 +57,7 @@ def saved_on_neo4j(on_neo4j, neo4j_server):
     return on_neo4j
 
 
-@pytest.fixture(params=["saved_embedded", "saved_on_neo4j"])
+@pytest.fixture(params=["saved_embedded", "saved_in_format_2", "saved_on_neo4j"])
 def saved(request):
     return request.getfixturevalue(request.param)
 
@@ -114,3 +120,17 @@ def test_a_saved_task_model_has_all_its_weights_and_gives_the_answers_that_it_le
         )
     assert result.returncode == 0, result.stderr
     assert Path("predictions.csv").read_text().split() == ["q0,B", "q1,A", "q2,C", "q3,B"]
+
+
+def test_a_saved_judge_and_task_adapter_give_the_numbers_that_they_gave(saved_models, monkeypatch):
+    from conceptpath.judge.model import Judge
+    from conceptpath.tasks.dialogue.reader import dialogue_of
+    from conceptpath.tasks.dialogue.task import DialogueTask
+
+    monkeypatch.setattr("conceptpath.models.encoder.has_bfloat16", lambda device: False)
+    shutil.unpack_archive(SAVED / "adapters.tar.xz")
+    logits = Judge.load(Path("judge.safetensors"), "cpu").read(["cow is found at farm", "hen can give milk"])
+    assert logits == pytest.approx([-5.8081, -6.1165], abs=1e-3)
+    task, model = DialogueTask.load(Path("dialogue.safetensors"), "cpu")
+    [verdict] = task.judge(model, [dialogue_of("Ann: The cow is at the farm.", "The hen is hot.")])
+    assert verdict.probability == pytest.approx(0.9384, abs=1e-3)
