@@ -14,7 +14,14 @@ from conceptpath.cli.main import app
 from conceptpath.models.checkpoints import trained_parameters
 from conceptpath.models.encoder import WIDE, Encoder
 from conceptpath.models.recipe import DEFAULT_ENCODER
-from conceptpath.tasks.adapters import adapter_record, model_to_load, read_adapter, ready_adapter, save_adapter
+from conceptpath.tasks.adapters import (
+    adapter_record,
+    frozen_encoder,
+    model_to_load,
+    read_adapter,
+    ready_adapter,
+    save_adapter,
+)
 from conceptpath.tasks.dialogue import adapting as dialogue_recipe
 from conceptpath.tasks.dialogue.everyday import everyday_dialogues
 from conceptpath.tasks.dialogue.task import DialogueTask
@@ -106,6 +113,18 @@ def test_a_dialogue_adapter_leaves_out_a_fold_and_keeps_its_input(tiny_checkpoin
     dialogue_recipe.train_adapter(run, given, out := tmp_path / "a.safetensors")
     assert len(given) / 2 < adapter_record(out, "dialogue").learnt["given"] < len(given)
     assert DialogueTask.load(out)[0] == DialogueTask()
+
+
+@pytest.mark.skipif(not torch.ops.mkldnn._is_mkldnn_bf16_supported(), reason="this processor cannot emulate bfloat16")
+def test_an_adapter_gives_nearly_the_same_in_bfloat16(tmp_path, monkeypatch):
+    name, logits = write_tiny_encoder(tmp_path, "deberta", ["contradiction", "neutral", "entailment"]), []
+    (tuned := Encoder(name, "cpu")).begin_frozen_tuning([])
+    adapter = {part: value.data.normal_(std=0.1).half() for part, value in trained_parameters(tuned).items()}
+    for has_it in (False, True):
+        monkeypatch.setattr("conceptpath.models.encoder.has_bfloat16", lambda device, has_it=has_it: has_it)
+        adapted = frozen_encoder(name, "cpu").under_adapter(adapter)
+        logits.append(adapted.logits(adapted([adapted.joiner.join([range(9, 30)])])))
+    assert torch.allclose(*logits, atol=0.05) and not torch.equal(*logits)
 
 
 def test_an_adapter_that_tunes_queries_and_keys_answers_as_it_was_trained_to(tmp_path):
