@@ -72,6 +72,7 @@ def test_an_adapter_learns_beside_8_bit_layers_as_it_would_beside_exact_ones(tmp
         before, adapted = shared(inputs), shared.under_adapter(tuned := trained_parameters(exact))
         merged.merge_adapter(tuned)
         for encoder in (merged, adapted):
+            assert torch.allclose(encoder(inputs), exact(inputs), atol=1e-3)
             assert torch.allclose(encoder.logits(encoder(inputs)), exact.logits(exact(inputs)), atol=1e-3)
         assert shared(inputs).equal(before) and not torch.allclose(adapted(inputs), before)
         with pytest.raises(ModelUnavailable, match="which has no pooled"):

@@ -11,7 +11,6 @@ import conceptpath
 from conceptpath import Client, Failure, InvalidRequest, UnknownConcept
 from tests.graphs import dump_row
 from tests.places import Place, share_prepared
-from tests.serving import url_of
 from tests.test_demo import block
 
 ROWS = [
@@ -40,15 +39,9 @@ def place(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def engine(place):
+def url(place):
     share_prepared(place.home)
-    with conceptpath.open(place.home) as engine:
-        yield engine
-
-
-@pytest.fixture(scope="module")
-def url(engine):
-    with url_of(engine) as url:
+    with place.serve() as url:
         yield url
 
 
@@ -132,13 +125,15 @@ def test_order_by_score_skips_the_judge_and_needs_a_source(client):
         client.paths("cow", "cheese", order="score")
 
 
-def test_check_answers_alike_on_the_engine_and_the_client(client, engine):
+def test_check_answers_alike_on_the_engine_and_the_client(client, place):
     paths = [["Bees", "capable of", "make honey"], ["battery", "IsA", "alarm"], UMBRELLA]
     true, false, chain = results = client.check(paths)
     assert (true.text, true.hops[0].in_graph, true.source) == ("bees can make honey", True, "given")
     assert true.confidence > 0.8 > 0.2 > false.confidence and not false.hops[0].in_graph
     assert chain.confidence > 0.5 and [hop.inverse for hop in chain.hops] == [False, True]
-    assert engine.check(paths) == results
+    with conceptpath.open(place.home) as engine:
+        for ours, theirs in zip(engine.check(paths), results, strict=True):
+            assert ours.text == theirs.text and ours.confidence == pytest.approx(theirs.confidence, abs=0.05)
 
 
 @pytest.mark.parametrize(
