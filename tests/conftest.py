@@ -12,6 +12,8 @@ from conceptpath.ingest.load import STARTER_ASSERTIONS, STARTER_GLOSSES
 from tests.neo4j_server import NoNeo4j, run_neo4j
 from tests.places import PREPARED, Place, share_prepared
 
+pytest_plugins = ["tests.saved_graphs"]
+
 
 def pytest_configure(config):
     # Tests must never touch the user's own graph.
@@ -33,9 +35,13 @@ def one_ready_judge():
     from conceptpath.judge.model import Judge
     from conceptpath.judge.saved import READY
 
-    load, shared = Judge.load, cache(Judge.load)
+    load, shared, prepared = Judge.load, cache(Judge.load), Path(os.environ[PREPARED])
+
+    def either(path):
+        return shared if path == READY else load
+
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(Judge, "load", lambda path, device="auto": (shared if path == READY else load)(path, device))
+        patch.setattr(Judge, "load", lambda path, device="auto", _=None: either(path)(path, device, prepared))
         yield
 
 

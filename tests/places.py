@@ -11,8 +11,8 @@ from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
+from conceptpath.base.caches import cache_folder
 from conceptpath.base.settings import Settings
-from conceptpath.generator.jobs import cache_folder
 from conceptpath.graph.graph import Graph
 from conceptpath.graph.store import open_store
 from conceptpath.ingest.load import load
@@ -104,7 +104,7 @@ class Place:
 
 
 def share_prepared(home):
-    """The generator takes long to put in 8 bits, so the homes of one run of the tests can share the result."""
+    """The models take long to put in 8 bits, so the homes of one run of the tests can share the result."""
     home.mkdir(exist_ok=True)
     cache_folder(home).symlink_to(os.environ[PREPARED])
 

@@ -13,7 +13,11 @@ from conceptpath.base.errors import BadFile, InvalidRequest, ModelUnavailable
 from conceptpath.cli.main import app
 from conceptpath.models.checkpoints import trained_parameters
 from conceptpath.models.encoder import WIDE, Encoder
+from conceptpath.models.frozen_deberta import FrozenDeberta
+from conceptpath.models.pins import PINS, Pin
+from conceptpath.models.prepared import prepared_encoder
 from conceptpath.models.recipe import DEFAULT_ENCODER
+from conceptpath.models.tokens import Joiner
 from conceptpath.tasks.adapters import (
     adapter_record,
     frozen_encoder,
@@ -47,14 +51,57 @@ def test_an_adapter_for_another_task_is_refused():
         QaModel.load(ready_adapter("story"))
 
 
-def test_an_adapter_learns_beside_8_bit_layers_as_it_would_beside_exact_ones(tmp_path, monkeypatch):
-    monkeypatch.setattr("conceptpath.models.encoder.has_bfloat16", lambda device: False)
+@pytest.fixture
+def wide(tmp_path, monkeypatch):
+    """Just wide enough to be put in 8 bits."""
+    for module in ("encoder", "prepared"):
+        monkeypatch.setattr(f"conceptpath.models.{module}.has_bfloat16", lambda device: False)
     sizes = {"hidden_size": WIDE, "pooler_hidden_size": WIDE, "intermediate_size": 64, "vocab_size": 99}
     config = AutoConfig.from_pretrained(DEFAULT_ENCODER, num_hidden_layers=4, num_attention_heads=4, **sizes)
     torch.manual_seed(0)
     AutoModelForSequenceClassification.from_config(config, dtype=torch.float32).save_pretrained(tmp_path)
     AutoTokenizer.from_pretrained(DEFAULT_ENCODER).save_pretrained(tmp_path)
-    exact, quick, merged, shared = (Encoder(str(tmp_path), "cpu") for _ in range(4))
+    return str(tmp_path)
+
+
+def test_a_cached_encoder_is_the_same_and_is_never_another_or_a_damaged_one(wide, tmp_path, monkeypatch):
+    def vectors(sample, merged):
+        torch.manual_seed(0)
+        encoder = prepared_encoder(wide, "cpu", [[text] for text in sample], merged, tmp_path)
+        return encoder.logits(encoder([encoder.joiner.join([range(9, end)]) for end in (12, 30)])), encoder
+
+    # This vocabulary is too small for real text.
+    monkeypatch.setattr(Joiner, "ids", lambda _, text: [ord(letter) % 90 for letter in text])
+    first, _ = vectors(["a cat"], {})
+    assert not (tmp_path / "encoders").exists()  # A folder's weights may change under the same name.
+    monkeypatch.setitem(PINS, wide, Pin("revision", "digest"))
+    shifted = {"model.pooler.dense.bias": torch.ones(WIDE)}
+    cases = (["a cat"], {}), (["one dog"], {}), (["a cat"], shifted)
+    made = [vectors(*case) for case in cases]
+    assert len({tuple(logits.flatten().tolist()) for logits, _ in made}) == 3 and made[0][0].equal(first)
+    with monkeypatch.context() as patch:
+        patch.setattr("conceptpath.models.classifiers.read_classifier", None)
+        for case, (logits, fresh) in zip(cases, made, strict=True):
+            again, read = vectors(*case)
+            spelt = [encoder.joiner.tokenizer.encode("Zoë's  ﬁne [SEP] 3½ 猫", "So.").ids for encoder in (read, fresh)]
+            assert again.equal(logits) and spelt[0] == spelt[1]
+    for file in (tmp_path / "encoders").iterdir():
+        file.write_bytes(file.read_bytes()[:-999] + bytes(999))
+    assert vectors(*cases[0])[0].equal(first)
+
+
+@pytest.mark.parametrize("lengths", [(3,), (5, 40, 41), (500, 7)])
+def test_freezing_deberta_changes_no_vector(lengths, tmp_path, monkeypatch):
+    monkeypatch.setattr("conceptpath.models.encoder.has_bfloat16", lambda device: False)
+    encoder = Encoder(write_tiny_encoder(tmp_path, "deberta", window=512), "cpu")
+    inputs = [encoder.joiner.join([Random(n).choices(range(3, 999), k=n)]) for n in lengths]
+    before = encoder(inputs)
+    encoder.freeze()
+    assert isinstance(encoder.model, FrozenDeberta) and torch.allclose(encoder(inputs), before, atol=1e-4)
+
+
+def test_an_adapter_learns_beside_8_bit_layers_as_it_would_beside_exact_ones(wide):
+    exact, quick, merged, shared = (Encoder(wide, "cpu") for _ in range(4))
     inputs = [exact.joiner.join([Random(n).choices(range(3, 99), k=5 + n)]) for n in range(12)]
     gradients = []
     for encoder, sample in ((exact, []), (quick, inputs)):

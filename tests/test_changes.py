@@ -11,7 +11,7 @@ from conceptpath.graph.origins import own_assertions
 from conceptpath.ingest.load import STARTER_ASSERTIONS, undo
 from tests.graphs import dump_row, entry, random_rows
 from tests.places import Place, served_folder, stored_edges
-from tests.test_saved import COW, EDGES, SAVED, saved, saved_embedded, saved_on_neo4j  # noqa: F401
+from tests.saved_graphs import COW, EDGES, IN_FORMAT_1, SAVED
 
 DUMP = dump_row("IsA", "oak", "tree", 2) + dump_row("IsA", "ox", "animal") + dump_row("FormOf", "kine", "cow")
 
@@ -172,7 +172,7 @@ def test_glosses_are_chosen_for_the_graphs_edges(embedded):
 
 
 @pytest.mark.parametrize("damage", ["damaged", "missing"])
-def test_a_lost_pointer_loses_no_graph(saved_embedded, damage):  # noqa: F811
+def test_a_lost_pointer_loses_no_graph(saved_embedded, damage):
     place, pointer = saved_embedded, saved_embedded.home / "graphs" / "live.json"
     for _ in ("format 1", "format 2"):
         before = place.store.live()
@@ -190,7 +190,8 @@ def test_damaged_rows_are_mended_by_loading_again(embedded):
     assert embedded.load(embedded.folder / "edges.csv").changed
 
 
-def test_a_graph_of_format_1_is_added_to_and_returned_to(saved):  # noqa: F811
+@IN_FORMAT_1
+def test_a_graph_of_format_1_is_added_to_and_returned_to(saved):
     old = saved.graph()
     assert own(old) == [("aspirin", "is_good_for", "pain")]
     saved.load(table(saved, "mine.csv", ("oak", "IsA", "tree", 1)), add=True)
@@ -204,7 +205,8 @@ def test_a_graph_of_format_1_is_added_to_and_returned_to(saved):  # noqa: F811
     assert stored_edges(saved.graph()) == [("cow", "IsA", "animal", 1), ("oak", "IsA", "tree", 1)]
 
 
-def test_a_graph_that_format_1_left_behind_is_returned_to(saved, request):  # noqa: F811
+@IN_FORMAT_1
+def test_a_graph_that_format_1_left_behind_is_returned_to(saved, request):
     old = saved.store.live()
     saved.load_rows([("oak", "IsA", "tree", 1)])
     if saved.store.engine == "ladybug":
@@ -216,7 +218,7 @@ def test_a_graph_that_format_1_left_behind_is_returned_to(saved, request):  # no
     assert stored_edges(saved.graph()) == EDGES and saved.graph().glosses(["cow"]) == [COW]
 
 
-def test_the_same_files_really_load_over_format_1(saved_embedded):  # noqa: F811
+def test_the_same_files_really_load_over_format_1(saved_embedded):
     def load():
         return saved_embedded.load(SAVED / "edges.csv", wiktionary=SAVED / "glosses.jsonl", replace=False)
 

@@ -22,7 +22,7 @@ from conceptpath.service.app import create_app
 from tests.engines import static_engine
 from tests.graphs import dump_row
 from tests.places import Place, stored_edges
-from tests.test_saved import EDGES, saved, saved_embedded, saved_on_neo4j  # noqa: F401
+from tests.saved_graphs import EDGES, IN_FORMAT_1
 
 SOURCES = [
     {"activity": "/s/activity/omcs/vote", "contributor": "/s/contributor/omcs/ann"},
@@ -280,7 +280,8 @@ def test_the_details_are_in_the_store_and_outlast_an_addition(place):
         assert engine.concept("oak").edges[0].origin.file == "mine.csv"
 
 
-def test_a_graph_of_format_1_has_every_edge_and_null_for_what_it_never_held(saved):  # noqa: F811
+@IN_FORMAT_1
+def test_a_graph_of_format_1_has_every_edge_and_null_for_what_it_never_held(saved):
     for added in ([], [("oak", "IsA", "tree", 1)]):
         if added:
             saved.load(saved.file("mine.csv", "oak,IsA,tree"), add=True)

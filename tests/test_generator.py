@@ -11,13 +11,14 @@ import torch
 from safetensors.torch import load_file
 from typer.testing import CliRunner
 
+from conceptpath.base.caches import cache_folder
 from conceptpath.base.errors import BadFile, DeviceUnavailable, GeneratorUnavailable, NewerFormat
 from conceptpath.base.files import checksum
 from conceptpath.cli.main import app
 from conceptpath.generator.choice import choose, generator_in_use
 from conceptpath.generator.contest import challenge
 from conceptpath.generator.inference import PathGenerator
-from conceptpath.generator.jobs import READY, Job, cache_folder
+from conceptpath.generator.jobs import READY, Job
 from conceptpath.generator.network import NOTHING, Forest
 from conceptpath.generator.roles import roles_of
 from conceptpath.generator.saved import GENERATOR, GeneratorRecord, Training

@@ -16,7 +16,7 @@ import pytest
 
 from conceptpath.base.errors import QueueFull
 from conceptpath.client import Client, InvalidRequest, Unauthorized
-from conceptpath.engine.setup import ModelFolders
+from conceptpath.engine.setup import Setup
 from conceptpath.engine.task_models import MAX_WAITING, TaskModels
 from conceptpath.service.admission import MAX_IN_FLIGHT
 from conceptpath.tasks.dialogue.reader import dialogue_of
@@ -85,8 +85,8 @@ def test_requests_past_the_limit_are_refused_at_once_and_health_still_answers(ur
     eventually(lambda: httpx2.get(f"{url}/stats").is_success)
 
 
-def test_the_queue_for_task_models_is_bounded():
-    models, gate = TaskModels(None, ModelFolders()), threading.Event()
+def test_the_queue_for_task_models_is_bounded(tmp_path):
+    models, gate = TaskModels(None, tmp_path, Setup()), threading.Event()
     waiting = [models._submit(lambda: gate.wait(10)) for _ in range(MAX_WAITING)]
     with pytest.raises(QueueFull):
         models._submit(int)

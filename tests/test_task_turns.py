@@ -7,7 +7,7 @@ from contextlib import closing
 import pytest
 
 from conceptpath.client import tasks
-from conceptpath.engine.setup import ModelFolders
+from conceptpath.engine.setup import ModelFolders, Setup
 from conceptpath.engine.task_models import TaskModels
 from conceptpath.tasks.dialogue.reader import dialogue_of
 from conceptpath.tasks.dialogue.task import DialogueTask
@@ -67,7 +67,7 @@ class Watched:
 
 @pytest.fixture
 def watched(folder):
-    with closing(TaskModels(None, ModelFolders(dialogue=folder), "cpu")) as models:
+    with closing(TaskModels(None, folder.parent, Setup(device="cpu", tasks=ModelFolders(dialogue=folder)))) as models:
         yield Watched(models)
 
 

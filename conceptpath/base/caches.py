@@ -11,6 +11,11 @@ from conceptpath.base.files import checksum, sync
 KEPT = 3
 
 
+def cache_folder(home: Path) -> Path:
+    """For models' weights."""
+    return home / "prepared"
+
+
 def cached(entry: Path) -> Path | None:
     """The file that was saved as `entry`, unless it is damaged: its name ends in its checksum."""
     for file in entry.parent.glob(f"{entry.stem}-*{entry.suffix}"):

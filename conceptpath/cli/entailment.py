@@ -43,12 +43,13 @@ def judged[Item: "Labelled", Result: "Verdict"](
     untuned: bool = False,
 ) -> "tuple[Task[Item, Result], list[Result]]":
     """By a trained or the ready model with its own settings, or by an untuned checkpoint with those of `default`."""
+    from conceptpath.base.settings import Settings
     from conceptpath.models.encoder import Encoder
-    from conceptpath.tasks.adapters import model_to_load
+    from conceptpath.tasks.adapters import model_to_load, shared_encoders
     from conceptpath.tasks.entailment.runs import judge
 
     if isinstance(chosen := model_to_load(default.name, saved, encoder, untuned), Path):
-        task, model = default.load(chosen, device)
+        task, model = default.load(chosen, device, shared_encoders(Settings().home))
         if unused := [name for name, given in default if given and not getattr(task, name)]:
             raise InvalidRequest(f"The model was trained without --{unused[0]}, and cannot use that. Leave it out.")
     else:

@@ -10,10 +10,11 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option, Typer, echo
 
+from conceptpath.base.caches import cache_folder
 from conceptpath.base.errors import ConceptPathError
 from conceptpath.base.extras import require_models
 from conceptpath.cli.options import Device, GeneratorFile, Json, Precision
-from conceptpath.generator.jobs import READY, cache_folder
+from conceptpath.generator.jobs import READY
 
 if TYPE_CHECKING:
     from conceptpath.base.settings import Settings

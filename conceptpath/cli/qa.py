@@ -176,13 +176,16 @@ def _answers(
     questions: Sequence["Question"],
     file: Path | None,
 ) -> list["Answer"]:
+    from conceptpath.base.settings import Settings
     from conceptpath.models.encoder import Encoder
-    from conceptpath.tasks.adapters import model_to_load
+    from conceptpath.tasks.adapters import model_to_load, shared_encoders
     from conceptpath.tasks.qa.answering import answer_questions
     from conceptpath.tasks.qa.model import QaModel
 
-    chosen = model_to_load("qa", saved, encoder, untuned)
-    model = QaModel.load(chosen, device) if isinstance(chosen, Path) else QaModel.untuned(Encoder(chosen, device))
+    if isinstance(chosen := model_to_load("qa", saved, encoder, untuned), Path):
+        model = QaModel.load(chosen, device, shared_encoders(Settings().home))
+    else:
+        model = QaModel.untuned(Encoder(chosen, device))
     with _fetcher(url, bool(file), saved) as fetcher:
         return answer_questions(model, fetcher, questions, file)
 

@@ -43,7 +43,7 @@ class Engine(Knowledge):
 
     def __init__(self, settings: Settings, setup: Setup) -> None:
         self.live = LiveGraph(open_store(settings), settings.home)
-        self.task_models = TaskModels(self, setup.tasks, setup.device, setup.static)
+        self.task_models = TaskModels(self, settings.home, setup)
         self._path_models = ModelsInUse(settings.home, setup, self.live)
         # A queue's thread would otherwise keep the networks of an engine that was never closed.
         weakref.finalize(self, self._path_models.close)

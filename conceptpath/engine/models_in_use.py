@@ -4,6 +4,7 @@ import threading
 from pathlib import Path
 from typing import Literal
 
+from conceptpath.base.caches import cache_folder
 from conceptpath.base.errors import ConceptPathError, GeneratorUnavailable
 from conceptpath.base.extras import require_models
 from conceptpath.client.models import GeneratorStats
@@ -12,7 +13,6 @@ from conceptpath.engine.model_queue import ModelQueue
 from conceptpath.engine.path_models import ModelChoice
 from conceptpath.engine.setup import Setup
 from conceptpath.generator.choice import InUse, generator_in_use, released_as
-from conceptpath.generator.jobs import cache_folder
 from conceptpath.graph.record import GraphRecord
 from conceptpath.judge.saved import READY
 from conceptpath.tasks.records import generator_needed

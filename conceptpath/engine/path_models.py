@@ -72,7 +72,7 @@ class PathModels:
     def _judge(self) -> "Judge":
         from conceptpath.judge.model import Judge
 
-        return Judge.load(self._choice.judge, self._choice.device)
+        return Judge.load(self._choice.judge, self._choice.device, self._choice.cache)
 
     @cached_property
     def _embedder(self) -> "Embedder":

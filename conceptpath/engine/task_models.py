@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextvars import Context
-from functools import cache, cached_property, partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -14,7 +14,7 @@ from conceptpath.base.errors import ModelUnavailable, QueueFull
 from conceptpath.base.extras import require_models
 from conceptpath.base.questions import Question, question_of
 from conceptpath.client import Knowledge, tasks
-from conceptpath.engine.setup import ModelFolders
+from conceptpath.engine.setup import Setup
 from conceptpath.engine.task_turns import TaskTurns
 from conceptpath.models.slices import before_slice, give_way
 
@@ -25,9 +25,10 @@ MAX_WAITING = 64
 
 
 class TaskModels:
-    def __init__(self, knowledge: Knowledge, folders: ModelFolders, device: str = "auto", static: bool = False) -> None:
-        """A task with no model of its own gets the ready one, unless `static`."""
-        self._knowledge, self._folders, self._device, self._static = knowledge, folders, device, static
+    def __init__(self, knowledge: Knowledge, home: Path, setup: Setup) -> None:
+        """A task with no model of its own gets the ready one, unless the setup is static."""
+        self._knowledge, self._home = knowledge, home
+        self._folders, self._device, self._static = setup.tasks, setup.device, setup.static
         # A thread for each request, so that a long one can stop halfway. Only one computes at a time.
         self._threads, self._turns = ThreadPoolExecutor(MAX_WAITING, "tasks"), TaskTurns()
         self._admitting, self._open = threading.Lock(), set[Future[Any]]()
@@ -96,9 +97,9 @@ class TaskModels:
 
     @cached_property
     def _shared_encoders(self) -> "Frozen":
-        from conceptpath.tasks.adapters import frozen_encoder
+        from conceptpath.tasks.adapters import shared_encoders
 
-        return cache(frozen_encoder)
+        return shared_encoders(self._home)
 
     def _submit(self, work: Callable[..., Any], *arguments: object) -> Future[Any]:
         with self._admitting:

@@ -5,11 +5,11 @@ from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
+from conceptpath.base.caches import cache_folder
 from conceptpath.base.logistic import area_under_curve
 from conceptpath.generator.choice import choose, generator_in_use, lacked_relations, listed
 from conceptpath.generator.evaluation import accuracy_of, confidences_and_labels, true_and_false_test_pairs
 from conceptpath.generator.inference import PathGenerator
-from conceptpath.generator.jobs import cache_folder
 from conceptpath.generator.saved import read_header
 from conceptpath.graph.graph import Graph
 from conceptpath.graph.holdout import SCHEME, Split

@@ -43,7 +43,3 @@ class Description(NamedTuple):
     engine: str
     relations: frozenset[str]
     """Those that it learnt."""
-
-
-def cache_folder(home: Path) -> Path:
-    return home / "prepared"

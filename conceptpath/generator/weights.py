@@ -4,12 +4,10 @@ from pathlib import Path
 from typing import NamedTuple, Self
 
 from pydantic import BaseModel
-from safetensors import SafetensorError
-from safetensors.torch import load_file, save_file
 from tokenizers import Tokenizer
 from torch import Tensor
 
-from conceptpath.models.checkpoints import tensor_of
+from conceptpath.models.checkpoints import load_with_texts, save_with_texts
 
 # Change this with what the tensors mean, so that cached ones are made again.
 LAYOUT = 1
@@ -39,14 +37,9 @@ class Weights(NamedTuple):
 
     def save(self, path: Path) -> None:
         texts = {"shape": self.shape.model_dump_json(), "tokenizer": self.tokenizer.to_str()}
-        encoded = {name: tensor_of(text.encode()) for name, text in texts.items()}
-        try:
-            save_file({name: value.contiguous() for name, value in self.tensors.items()} | encoded, path)
-        except SafetensorError as error:
-            raise OSError(error) from error
+        save_with_texts(self.tensors, texts, path)
 
     @classmethod
     def load(cls, path: Path) -> Self:
-        tensors = load_file(path)
-        shape, tokenizer = (tensors.pop(name).numpy().tobytes() for name in ("shape", "tokenizer"))
+        tensors, (shape, tokenizer) = load_with_texts(path, "shape", "tokenizer")
         return cls(Shape.model_validate_json(shape), tensors, Tokenizer.from_buffer(tokenizer))

@@ -4,7 +4,7 @@ from collections import OrderedDict
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 import numpy as np
 import torch
@@ -16,11 +16,14 @@ from conceptpath.base.errors import ModelUnavailable
 from conceptpath.judge.saved import JUDGE, JudgeRecord
 from conceptpath.judge.statements import SAMPLE, Statement
 from conceptpath.models.checkpoints import Weights, trained_parameters
-from conceptpath.models.embedder import Embedder
 from conceptpath.models.encoder import Encoder
 from conceptpath.models.labels import CONTRADICTION, ENTAILMENT
+from conceptpath.models.prepared import prepared_encoder
 from conceptpath.models.tokens import Tokens
 from conceptpath.models.tuning import TaskModel
+
+if TYPE_CHECKING:
+    from conceptpath.models.embedder import Embedder
 
 MOST_REMEMBERED = 200_000
 
@@ -68,16 +71,15 @@ class Judge:
     """Statements in, logits out. A statement that is asked again gets the same answer, and costs nothing."""
 
     def __init__(self, record: JudgeRecord, model: JudgeModel) -> None:
+        """`model` is frozen."""
         self.record, self._model = record, model
-        model.encoder.freeze(list(map(model.tokens, SAMPLE)))
         self._remembered: OrderedDict[Statement, float] = OrderedDict()
 
     @classmethod
-    def load(cls, path: Path, device: str = "auto") -> Self:
+    def load(cls, path: Path, device: str = "auto", cache: Path | None = None) -> Self:
         record, adapter = JUDGE.load(path)
-        encoder = Encoder(record.encoder, device)
-        encoder.merge_adapter(adapter)
-        return cls(record, JudgeModel(encoder))
+        sample = [[statement] for statement in SAMPLE]
+        return cls(record, JudgeModel(prepared_encoder(record.encoder, device, sample, adapter, cache)))
 
     @torch.inference_mode()
     def read(self, statements: Sequence[Statement]) -> list[float]:
@@ -93,5 +95,7 @@ class Judge:
         return self._embedder(texts)
 
     @cached_property
-    def _embedder(self) -> Embedder:
+    def _embedder(self) -> "Embedder":
+        from conceptpath.models.embedder import Embedder
+
         return Embedder(device=str(self._model.encoder.device))

@@ -11,6 +11,7 @@ from conceptpath.judge.assessor import Assessor, Reader, slots_of
 from conceptpath.judge.examples import Truths, training_statements
 from conceptpath.judge.model import Example, Judge, JudgeModel
 from conceptpath.judge.saved import JUDGE, Calibration, JudgeRecord
+from conceptpath.judge.statements import SAMPLE
 from conceptpath.models.tuning import Tuning
 
 FIRMNESS = 1.0
@@ -32,6 +33,7 @@ def train_judge(tuning: Tuning, from_graph: Truths, start: Path | None, out: Pat
         tuning.report("Calibrating on the labelled pairs that were set aside.")
         counts = {"graph": len(from_graph), "labelled": len(labelled)}
         record = JudgeRecord(encoder=tuning.recipe.encoder, examples=counts)
+        model.encoder.freeze(list(map(model.tokens, SAMPLE)))
         record.calibration = calibrate(Judge(record, model), tuning.recipe.fraction)
         JUDGE.save(out, record, model.adapter)
     tuning.forget()

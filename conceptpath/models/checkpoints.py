@@ -19,6 +19,19 @@ def tensor_of(content: bytes) -> torch.Tensor:
     return torch.frombuffer(bytearray(content), dtype=torch.uint8)
 
 
+def save_with_texts(tensors: Weights, texts: dict[str, str], path: Path) -> None:
+    encoded = {name: tensor_of(text.encode()) for name, text in texts.items()}
+    try:
+        save_file({name: value.contiguous() for name, value in tensors.items()} | encoded, path)
+    except SafetensorError as error:
+        raise OSError(error) from error
+
+
+def load_with_texts(path: Path, *texts: str) -> tuple[Weights, list[bytes]]:
+    tensors = load_file(path)
+    return tensors, [tensors.pop(name).numpy().tobytes() for name in texts]
+
+
 @dataclass
 class Position:
     """How far a run has come."""

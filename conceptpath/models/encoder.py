@@ -11,77 +11,47 @@ from typing import Any, Self
 
 import torch
 from torch import Tensor, nn
-from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
-from conceptpath.base.errors import ModelUnavailable, first_line
+from conceptpath.base.errors import ModelUnavailable
 from conceptpath.base.memory import release_memory
 from conceptpath.base.progress import Advance
 from conceptpath.models.batches import chunks_by_length
-from conceptpath.models.deberta import freeze_deberta, use_near_attention
+from conceptpath.models.checkpoints import Weights
+from conceptpath.models.deberta import fix_positions
 from conceptpath.models.devices import WORKERS, choose_device, has_bfloat16, side_by_side
-from conceptpath.models.labels import LABELS, rows_for_labels
+from conceptpath.models.frozen_deberta import FrozenDeberta
+from conceptpath.models.labels import LABELS
+from conceptpath.models.network import Network
 from conceptpath.models.packing import pack_linears
-from conceptpath.models.pretrained import load_pretrained
+from conceptpath.models.quantising import quantise_layers
 from conceptpath.models.recipe import RANK, SCALE
 from conceptpath.models.slices import SHORT, before_slice, give_way
-from conceptpath.models.tokens import Joiner, Tokens
+from conceptpath.models.tokens import Tokens
 
 # In a narrower model, the matrices are too little of the work for 8 bits to pay.
 WIDE = 512
 # In tokens: what one more pass through the model costs, and the most that a pass takes.
 CPU_CHUNKS, UNPADDED_CHUNKS, GPU_CHUNKS = (60, 2048), (600, 2048), (4000, 32768)
-# These compute a layer's attention and then its feed-forward part, token by token, and read the first token.
-READ_FIRST_TOKEN = ("bert", "roberta", "xlm-roberta", "electra", "deberta-v2")
 
 _before_layer: ContextVar[Callable[[], None] | None] = ContextVar("before_layer", default=None)
 
 
 class Encoder(nn.Module):
-    def __init__(self, name: str, device: str = "auto", full: bool = False) -> None:
-        """`name` is a hub name or a folder. `full` keeps the weights in float32, for tuning all of them."""
+    def __init__(self, source: str | Network, device: str = "auto", full: bool = False) -> None:
+        """`source` is a hub name or a folder. `full` keeps the weights in float32, for tuning all of them."""
         super().__init__()
         self.device = choose_device(device)
         self._dtype = torch.bfloat16 if has_bfloat16(self.device) else torch.float32
         self._full, self._adapters = full, None
         self._chunks = CPU_CHUNKS if self.device.type == "cpu" else GPU_CHUNKS
         self._pool: ThreadPoolExecutor | None = None
-        try:
-            self.model, loaded = load_pretrained(
-                AutoModelForSequenceClassification,
-                name,
-                dtype=torch.float32 if full else self._dtype,
-                output_loading_info=True,
-            )
-            self._tokenizer = load_pretrained(AutoTokenizer, name)
-            config = self.model.config
-            # RoBERTa and its kin number positions from after the padding token.
-            padding = getattr(getattr(self.model.base_model, "embeddings", None), "padding_idx", -1)
-            window = min(self._tokenizer.model_max_length, config.max_position_embeddings - padding - 1)
-            self.joiner = Joiner(self._tokenizer.backend_tokenizer, window)
-        except Exception as error:
-            raise ModelUnavailable(f"The encoder {name} could not be loaded: {first_line(error)}.") from error
-        self._fresh = set(loaded["missing_keys"])
-        use_near_attention(self.model)
-        for module in self.model.modules():
-            if [part for part in module.modules() if type(part).__name__.endswith("Attention")] == [module]:
-                module.register_forward_pre_hook(_between_layers)
-        if config.model_type in READ_FIRST_TOKEN and config.num_hidden_layers > 1:
-            self.model.base_model.encoder.layer[-1].attention.register_forward_hook(_first_token)
+        if isinstance(source, str):
+            from conceptpath.models.classifiers import read_classifier
 
-        # With its last layer taken off, the classifier gives the sentence vector.
-        *_, (self._last, last) = (item for item in self.model.named_modules() if isinstance(item[1], nn.Linear))
-        self.model.set_submodule(self._last, nn.Identity())
-        self.width: int = last.in_features
-        self.labels = nn.Linear(self.width, len(LABELS))
-        rows = rows_for_labels(config.id2label)
-        self.knows_entailment = rows is not None
-        with torch.no_grad():
-            self.labels.weight.normal_(std=0.02)
-            self.labels.bias.zero_()
-            if rows:
-                shared = torch.tensor([rows.count(row) for row in rows]).log()
-                self.labels.weight.copy_(last.weight[rows])
-                self.labels.bias.copy_((0 if last.bias is None else last.bias[rows].float()) - shared)
+            source = read_classifier(source, torch.float32 if full else self._dtype)
+        self.model, self.labels, self.joiner, self.knows_entailment, self._fresh, self._save = source
+        self.width = self.labels.in_features
+        self._pause_between_layers()
         self.requires_grad_(False).to(self.device).eval()
 
     def forward(self, sequences: Sequence[Tokens], advance: Advance | None = None) -> Tensor:
@@ -102,7 +72,7 @@ class Encoder(nn.Module):
             work = sum(len(tokens.ids) for tokens in chunk) / self.model.config.num_hidden_layers / WORKERS
             _before_layer.set(partial(pause, work) if pause else None)
             with torch.autocast(self.device.type, torch.bfloat16, enabled=self._dtype == torch.bfloat16):
-                vectors: Tensor = self.model(**self._padded(chunk)).logits.float()
+                vectors: Tensor = self.model(**self._padded(chunk))[0].float()
             if advance:
                 advance(len(chunk) / len(distinct))
             return vectors
@@ -183,7 +153,7 @@ class Encoder(nn.Module):
         self.requires_grad_(False).to(self._dtype).eval().labels.float()
 
     @torch.no_grad()
-    def merge_adapter(self, tuned: dict[str, Tensor]) -> None:
+    def merge_adapter(self, tuned: Weights) -> None:
         """Take on the parameters that tuning an adapter changed, with no need of peft."""
         own = dict(self.named_parameters())
         for name, value in tuned.items():
@@ -195,7 +165,7 @@ class Encoder(nn.Module):
             elif ".lora_B." not in name:
                 own[name].copy_(value)
 
-    def under_adapter(self, tuned: dict[str, Tensor]) -> Self:
+    def under_adapter(self, tuned: Weights) -> Self:
         """A frozen encoder with what `begin_frozen_tuning` learnt beside it. Its own weights are shared, not copied."""
         from conceptpath.models.low_rank import LowRank, twin
 
@@ -207,48 +177,52 @@ class Encoder(nn.Module):
         adapted.take_on(tuned)
         return adapted.requires_grad_(False)
 
-    def take_on(self, tuned: dict[str, Tensor]) -> None:
+    def take_on(self, tuned: Weights) -> None:
         """An adapter's parameters, for which it already has the places."""
         if unknown := self.load_state_dict(tuned, strict=False).unexpected_keys:
             raise ModelUnavailable(f"The adapter does not fit its encoder, which has no {unknown[0]}. Train it again.")
 
-    def freeze(self, sample: Sequence[Tokens] = ()) -> None:
+    def freeze(self, sample: Sequence[Tokens] = ()) -> Weights:
         """Faster on short inputs, at the price of never being tuned or saved again.
 
         Given a `sample` of a dozen typical inputs, a wide DeBERTa that would compute in float32 does so in 8 bits.
+        It then gives the tensors from which `FrozenDeberta` makes the same again.
         """
-        if self._fix_layers(sample):
+        tensors = self._fix_layers(sample)
+        if isinstance(self.model, FrozenDeberta) and self.model.in_8_bits:
             self._pool = side_by_side()
         pack_linears(self.model)
         release_memory()
+        return tensors
 
     def save(self, folder: Path) -> None:
         """As an entailment checkpoint that `transformers` loads by itself."""
-        self.model.config.id2label = dict(enumerate(LABELS))
-        self.model.config.label2id = {label: row for row, label in enumerate(LABELS)}
-        self.model.set_submodule(self._last, self.labels)
-        try:
-            self.model.save_pretrained(folder)
-        finally:
-            self.model.set_submodule(self._last, nn.Identity())
-        self._tokenizer.save_pretrained(folder)
+        assert self._save
+        self._save(self.model, self.labels, folder)
 
     def _depths(self) -> dict[str, int]:
         """Of each linear layer in the stack."""
         linear = (name for name, module in self.model.named_modules() if isinstance(module, nn.Linear))
         return {name: int(found[1]) for name in linear if (found := re.search(r"\.(\d+)\.", name))}
 
-    def _fix_layers(self, sample: Sequence[Tokens]) -> bool:
-        """Gives whether they are now in 8 bits."""
-        if not (stack := freeze_deberta(self.model)):
-            return False
+    def _fix_layers(self, sample: Sequence[Tokens]) -> Weights:
+        if not isinstance(self.model, FrozenDeberta):
+            if not fix_positions(self.model) or not (frozen := FrozenDeberta.of(self.model)):
+                return {}
+            self.model = frozen
+            self._pause_between_layers()
         self._chunks = UNPADDED_CHUNKS
         if not sample or self._dtype != torch.float32 or self.width < WIDE:
-            return False
-        from conceptpath.models.quantising import quantise_layers
+            return {}
+        tensors = quantise_layers(self.model, self.model.config.num_hidden_layers, lambda: self(sample))
+        # In float32, the table of words would now be larger than all the rest.
+        self.model.get_input_embeddings().half()
+        return tensors | self.model.state_dict()
 
-        quantise_layers(stack, self.model.get_input_embeddings(), lambda: self(sample))
-        return True
+    def _pause_between_layers(self) -> None:
+        for module in self.model.modules():
+            if [part for part in module.modules() if type(part).__name__.endswith("Attention")] == [module]:
+                module.register_forward_pre_hook(_between_layers)
 
     def _padded(self, sequences: Sequence[Tokens]) -> dict[str, Tensor]:
         width, pad = len(sequences[0].ids), self.model.config.pad_token_id or 0
@@ -263,8 +237,3 @@ class Encoder(nn.Module):
 def _between_layers(module: nn.Module, inputs: Any) -> None:
     if pause := _before_layer.get():
         pause()
-
-
-def _first_token(module: nn.Module, inputs: Any, outputs: tuple[Tensor, ...]) -> tuple[Tensor, ...]:
-    """Only the first token of the last layer is read, so the others can skip its feed-forward part."""
-    return (outputs[0][:, :1], *outputs[1:])

@@ -2,7 +2,7 @@
 
 import threading
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from huggingface_hub import hf_hub_download, try_to_load_from_cache
 from huggingface_hub.errors import HFValidationError
@@ -11,25 +11,12 @@ from transformers import AutoConfig, AutoTokenizer
 from transformers.utils import logging
 from xxhash import xxh3_64_hexdigest
 
+from conceptpath.models.pins import PINS, Pin
+
 WEIGHTS = "model.safetensors"
 FILES = ("config.json", WEIGHTS, "tokenizer.json", "tokenizer_config.json")
 # `transformers` patches PyTorch for the whole process while it loads a model.
 _ONE_AT_A_TIME = threading.Lock()
-
-
-class Pin(NamedTuple):
-    revision: str
-    digest: str
-
-
-# The models that defaults and ready adapters rest on. A later push to the hub must not change their answers.
-PINS = {
-    "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli": Pin("6f5cf0a2b59cabb106aca4c287eed12e357e90eb", "861e462c0fcdbec0"),
-    "MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli": Pin(
-        "b3546ea6b0346eb6f8d5d68b13c7dc6d0376b3d7", "310c5bd4745c43e9"
-    ),
-    "sentence-transformers/all-MiniLM-L6-v2": Pin("1110a243fdf4706b3f48f1d95db1a4f5529b4d41", "c71f26da65a3880e"),
-}
 
 
 def load_pretrained(kind: Any, name: str, **options: Any) -> Any:

@@ -15,23 +15,23 @@ class Tokens(NamedTuple):
 
 class Joiner:
     def __init__(self, tokenizer: Tokenizer, window: int) -> None:
-        self._tokenizer = tokenizer
-        self._tokenizer.no_padding()
-        self._tokenizer.no_truncation()
-        self._tokenizer.encode_special_tokens = True
+        self.tokenizer = tokenizer
+        self.tokenizer.no_padding()
+        self.tokenizer.no_truncation()
+        self.tokenizer.encode_special_tokens = True
         # The encoder's own marks are read off a sample pair.
-        sample = self._tokenizer.encode("a", "a")
+        sample = self.tokenizer.encode("a", "a")
         one, other = ([at for at, part in enumerate(sample.sequence_ids) if part == n] for n in (0, 1))
         self._opening, self._separator = sample.ids[: one[0]], sample.ids[one[-1] + 1 : other[0]]
         self._closing = sample.ids[other[-1] + 1 :]
-        self._window = window
+        self.window = window
 
     def ids(self, text: str) -> list[int]:
-        return self._tokenizer.encode(text, add_special_tokens=False).ids
+        return self.tokenizer.encode(text, add_special_tokens=False).ids
 
     def room(self, parts: int) -> int:
         """How many tokens of text fit in an input of so many parts."""
-        return self._window - len(self._opening) - len(self._separator) * (parts - 1) - len(self._closing)
+        return self.window - len(self._opening) - len(self._separator) * (parts - 1) - len(self._closing)
 
     def join(self, parts: Sequence[Sequence[int]]) -> Tokens:
         assert sum(map(len, parts)) <= self.room(len(parts))

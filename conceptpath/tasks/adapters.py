@@ -2,16 +2,18 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import asdict
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
 from pydantic import AliasChoices, BaseModel, Field
 
+from conceptpath.base.caches import cache_folder
 from conceptpath.base.errors import BadFile, InvalidRequest, ModelUnavailable
 from conceptpath.models.checkpoints import Weights, trained_parameters
 from conceptpath.models.encoder import Encoder
+from conceptpath.models.prepared import Sample, prepared_encoder, sample_tokens
 from conceptpath.models.saved_files import Record, SavedKind
-from conceptpath.models.tokens import Tokens
 from conceptpath.models.tuning import Example, TaskModel, Tuning
 
 SUFFIX = ".safetensors"
@@ -19,7 +21,7 @@ SUFFIX = ".safetensors"
 SAMPLE = Path(__file__).with_name("sample.txt")
 
 type Frozen = Callable[[str, str], Encoder]
-"""`frozen_encoder`, or a cache of it."""
+"""`frozen_encoder`, or what `shared_encoders` gives."""
 
 
 class AdapterRecord(Record):
@@ -55,10 +57,14 @@ def read_adapter(file: Path, task: str) -> tuple[AdapterRecord, Weights]:
     return record, adapter
 
 
-def frozen_encoder(name: str, device: str) -> Encoder:
+def frozen_encoder(name: str, device: str, folder: Path | None = None) -> Encoder:
     """As every task's adapters are trained beside it, so one can serve them all."""
-    (encoder := Encoder(name, device)).freeze(_sample(encoder))
-    return encoder
+    return prepared_encoder(name, device, _sample(), {}, folder)
+
+
+def shared_encoders(home: Path) -> Frozen:
+    """Each is loaded once, by way of the cache in `home`."""
+    return cache(partial(frozen_encoder, folder=cache_folder(home)))
 
 
 def load_adapter(file: Path, task: str, device: str, frozen: Frozen) -> tuple[dict[str, Any], Encoder]:
@@ -67,9 +73,7 @@ def load_adapter(file: Path, task: str, device: str, frozen: Frozen) -> tuple[di
     if not any("query" in name for name in adapter):
         return record.settings, frozen(record.encoder, device).under_adapter(adapter)
     # Freezing fixes what queries and keys make of positions, so an adapter that tunes them needs a copy of its own.
-    (encoder := Encoder(record.encoder, device)).merge_adapter(adapter)
-    encoder.freeze(_sample(encoder))
-    return record.settings, encoder
+    return record.settings, prepared_encoder(record.encoder, device, _sample(), adapter, None)
 
 
 def model_to_load(task: str, saved: Path | None, encoder: str | None, untuned: bool) -> Path | str:
@@ -108,9 +112,8 @@ def _kind(task: str) -> SavedKind[AdapterRecord]:
     return SavedKind(f"{task} adapter", AdapterRecord, ModelUnavailable)
 
 
-def _sample(encoder: Encoder) -> list[Tokens]:
-    lines, joiner = SAMPLE.read_text("utf-8").splitlines(), encoder.joiner
-    return [joiner.join([joiner.ids(part)[: joiner.room(2) // 2] for part in line.split(" | ")]) for line in lines]
+def _sample() -> Sample:
+    return [line.split(" | ") for line in SAMPLE.read_text("utf-8").splitlines()]
 
 
 class _Adapting(TaskModel):
@@ -124,7 +127,7 @@ class _Adapting(TaskModel):
         return self.model(examples)
 
     def begin_tuning(self) -> None:
-        self.encoder.begin_frozen_tuning(_sample(self.encoder))
+        self.encoder.begin_frozen_tuning(sample_tokens(self.encoder.joiner, _sample()))
         self.encoder.take_on(self._start)
 
     def end_tuning(self) -> None:
