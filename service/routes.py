@@ -117,7 +117,7 @@ def add_graph(app: FastAPI, engine: Engine) -> None:
 
 def add_tasks(app: FastAPI, engine: Engine) -> None:
     async def from_model(query: Any, request: Request) -> Response:
-        answer = await _in_turn(request, lambda: engine.task_models.submit(query))
+        answer = await _in_turn(request, lambda: engine.begin_task(query))
         await done(request, [answer])
         return json(answer.result())
 

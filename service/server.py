@@ -25,6 +25,7 @@ from conceptpath.client.requests import checked_key
 from conceptpath.engine.engine import Engine
 from conceptpath.engine.model_queue import ModelQueue
 from conceptpath.engine.setup import Setup
+from conceptpath.engine.task_models import TaskRequest
 from conceptpath.service.app import create_app
 from conceptpath.service.monitoring import SHARED_FOLDER, start_logging
 
@@ -88,7 +89,9 @@ def _open(plan: Plan) -> Engine:
             log.info("Static paths only. %s", engine.queue.message)
         elif not engine.queue.is_default:
             engine.queue.loaded.result()
-        engine.task_models.load_named()
+        for task, model in plan.setup.tasks._asdict().items():
+            if model:
+                engine.task_models.submit(TaskRequest(task)).result()
         return engine
     except BaseException:
         with engine:

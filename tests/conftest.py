@@ -1,4 +1,3 @@
-import gc
 import os
 from contextlib import closing
 from functools import cache
@@ -8,6 +7,7 @@ from tempfile import TemporaryDirectory
 import pytest
 
 import conceptpath
+from conceptpath.base.collector import collect_seldom
 from conceptpath.ingest.load import STARTER_ASSERTIONS, STARTER_GLOSSES
 from tests.neo4j_server import NoNeo4j, run_neo4j
 from tests.places import PREPARED, Place, share_prepared
@@ -23,7 +23,7 @@ def pytest_configure(config):
     if PREPARED not in os.environ:  # Workers inherit it.
         config.add_cleanup((prepared := TemporaryDirectory()).cleanup)
         os.environ[PREPARED] = prepared.name
-    gc.set_threshold(50_000)  # As the commands do.
+    collect_seldom()
     # Workers that each took every core would wait on one another's threads.
     if workers := os.environ.get("PYTEST_XDIST_WORKER_COUNT"):
         os.environ.setdefault("OMP_NUM_THREADS", str(max((os.cpu_count() or 1) // int(workers), 1)))

@@ -1,18 +1,23 @@
 """Long requests to the task models give way to short ones, and stop when nobody waits for them."""
 
 import threading
-from concurrent.futures import wait
+from concurrent.futures import Future, wait
 from contextlib import closing
+from multiprocessing import Pipe
 
 import pytest
 
+from conceptpath.base.errors import ModelUnavailable, UnknownConcept
 from conceptpath.client import tasks
+from conceptpath.engine.link import Link
 from conceptpath.engine.setup import ModelFolders, Setup
-from conceptpath.engine.task_models import TaskModels
+from conceptpath.engine.task_models import TaskModels, request_for
+from conceptpath.engine.task_process import TaskProcess
 from conceptpath.tasks.dialogue.reader import dialogue_of
 from conceptpath.tasks.dialogue.task import DialogueTask
 from conceptpath.tasks.entailment.runs import train
 from tests.encoders import tuning
+from tests.places import eventually
 
 LONG = "\n".join(f"Ann: I saw {number} birds on the hill." for number in range(600))
 PATIENCE = 60
@@ -37,7 +42,7 @@ class Watched:
     """Task models whose first layer of work lasts until it is let go."""
 
     def __init__(self, models):
-        self.submit, self.layers = models.submit, []
+        self.submit, self.layers = lambda query: models.submit(request_for(query)), []
         self.begun, self.go, self._asked = threading.Event(), threading.Event(), threading.Semaphore(0)
         self.task, self.model = models._model("dialogue")
         for layer in self.model.encoder.model.base_model.encoder.layer:
@@ -102,3 +107,39 @@ def test_a_request_that_fails_gives_up_its_turn(watched):
     assert isinstance(watched.submit(long()).exception(PATIENCE), ZeroDivisionError)
     hook.remove()
     assert watched.submit(SHORT).result(PATIENCE).windows
+
+
+def test_in_a_process_the_answer_is_the_same_and_a_death_fails_only_the_work_in_hand(folder, watched):
+    watched.go.set()
+    setup = Setup(static=True, device="cpu", tasks=ModelFolders(dialogue=folder))
+    with closing(TaskProcess(None, folder.parent, setup)) as models:
+        doomed = models.submit(request_for(long()))
+        models._running[0].close()
+        assert isinstance(doomed.exception(PATIENCE), ModelUnavailable)
+        assert models.submit(request_for(SHORT)).result(PATIENCE) == watched.submit(SHORT).result(PATIENCE)
+        with pytest.raises(ModelUnavailable, match="--story-model"):
+            models.submit(request_for(tasks.PlausibilityQuery(story="One. Two."))).result(PATIENCE)
+    assert not models._running[0].is_alive()
+
+
+def test_a_link_carries_large_answers_both_ways_errors_and_cancellations():
+    ours, theirs = map(Link, Pipe())
+    never = Future()
+
+    def begin(request):
+        if isinstance(request, type):
+            raise UnknownConcept("No such.", ["oak"]) if request is UnknownConcept else request()
+        if request is None:
+            return never
+        (answer := Future()).set_result(request * 2)
+        return answer
+
+    for link in (ours, theirs):
+        threading.Thread(target=link.listen, args=(begin,), daemon=True).start()
+    waiting, sizes = ours.ask(None), range(0, 2_000_000, 100_000)
+    asked = [(size, link.ask(bytes(size))) for size in sizes for link in (ours, theirs)]
+    assert all(len(answer.result(PATIENCE)) == 2 * size for size, answer in asked)
+    known, unknown = (ours.ask(kind).exception(PATIENCE) for kind in (UnknownConcept, KeyError))
+    assert (type(known), known.suggestions) == (UnknownConcept, ["oak"]) and "KeyError" in str(unknown)
+    assert not never.done() and waiting.cancel()
+    eventually(never.cancelled)

@@ -1,11 +1,11 @@
 """The command line. Commands import what they need when they run, so that start-up stays quick."""
 
-import gc
 import sys
 from typing import Annotated
 
 import typer
 
+from conceptpath.base.collector import collect_seldom
 from conceptpath.base.errors import ConceptPathError
 from conceptpath.cli import (
     check,
@@ -70,9 +70,7 @@ def _options(
 
 
 def main() -> None:
-    # PyTorch and Transformers make a million lasting objects. At Python's threshold, looking them over
-    # for cycles again and again would add a quarter to a command's start.
-    gc.set_threshold(50_000)
+    collect_seldom()
     try:
         app()
     except ConceptPathError as error:

@@ -2,6 +2,7 @@
 
 import weakref
 from collections.abc import Callable, Iterable
+from concurrent.futures import Future
 from typing import Any, cast
 
 from pydantic import BaseModel
@@ -24,7 +25,8 @@ from conceptpath.engine.model_queue import ModelQueue
 from conceptpath.engine.models_in_use import ModelsInUse
 from conceptpath.engine.path_answers import PathAnswers
 from conceptpath.engine.setup import Setup
-from conceptpath.engine.task_models import TaskModels
+from conceptpath.engine.task_models import TaskModels, TaskQuery, request_for
+from conceptpath.engine.task_process import TaskProcess
 from conceptpath.graph.graph import Graph
 from conceptpath.graph.store import open_store
 
@@ -43,7 +45,8 @@ class Engine(Knowledge):
 
     def __init__(self, settings: Settings, setup: Setup) -> None:
         self.live = LiveGraph(open_store(settings), settings.home)
-        self.task_models = TaskModels(self, settings.home, setup)
+        apart = setup.own_process and (not setup.static or any(setup.tasks))
+        self.task_models = (TaskProcess if apart else TaskModels)(self, settings.home, setup)
         self._path_models = ModelsInUse(settings.home, setup, self.live)
         # A queue's thread would otherwise keep the networks of an engine that was never closed.
         weakref.finalize(self, self._path_models.close)
@@ -64,6 +67,10 @@ class Engine(Knowledge):
     def begin(self, query: requests.Query[Any]) -> Begun:
         """The same for the other queries that need them."""
         return _BEGINNINGS[type(query)](self.live.current(), self.queue, query)
+
+    def begin_task(self, query: TaskQuery) -> Future[BaseModel]:
+        """Cancelling the future stops the work."""
+        return self.task_models.submit(request_for(query))
 
     def close(self) -> None:
         self._path_models.close()
@@ -92,7 +99,7 @@ class Engine(Knowledge):
             case tasks.EvidenceQuery():
                 return live.query(gather_evidence, query)
             case tasks.AnswerQuery() | tasks.EntailmentQuery() | tasks.PlausibilityQuery():
-                return self.task_models.submit(query).result()
+                return self.begin_task(query).result()
             case requests.StatsQuery():
                 return self._stats()
             case requests.ReadyQuery():

@@ -19,4 +19,4 @@ class Setup(NamedTuple):
     precision: str = "auto"
     tasks: ModelFolders = ModelFolders()
     own_process: bool = False
-    """Whether the generator and judge get a process, and load at once. That needs a program with a main guard."""
+    """A process for the generator and judge, which then load at once, and one for the tasks. Needs a main guard."""

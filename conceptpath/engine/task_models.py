@@ -6,13 +6,11 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextvars import Context
 from functools import cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
-
-from pydantic import BaseModel
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from conceptpath.base.errors import ModelUnavailable, QueueFull
 from conceptpath.base.extras import require_models
-from conceptpath.base.questions import Question, question_of
+from conceptpath.base.questions import question_of
 from conceptpath.client import Knowledge, tasks
 from conceptpath.engine.setup import Setup
 from conceptpath.engine.task_turns import TaskTurns
@@ -22,6 +20,28 @@ if TYPE_CHECKING:
     from conceptpath.tasks.adapters import Frozen
 
 MAX_WAITING = 64
+
+
+type TaskQuery = tasks.AnswerQuery | tasks.EntailmentQuery | tasks.PlausibilityQuery
+
+
+class TaskRequest(NamedTuple):
+    task: str
+    item: Any = None
+    """A question, dialogue or story. With none, the task's model is only loaded."""
+
+
+def request_for(query: TaskQuery) -> TaskRequest:
+    from conceptpath.tasks.dialogue.reader import dialogue_of
+    from conceptpath.tasks.story.reader import story_of
+
+    match query:
+        case tasks.AnswerQuery():
+            return TaskRequest("qa", question_of(query.model_dump()))
+        case tasks.EntailmentQuery():
+            return TaskRequest("dialogue", dialogue_of(query.dialogue, query.hypothesis))
+        case tasks.PlausibilityQuery():
+            return TaskRequest("story", story_of(query.story))
 
 
 class TaskModels:
@@ -35,40 +55,26 @@ class TaskModels:
         self._models: dict[str, Any] = {}
         self._loading = threading.Lock()
 
-    def load_named(self) -> None:
-        """So that a bad model stops a service from starting."""
-        for name, folder in self._folders._asdict().items():
-            if folder:
-                self._model(name)
-
-    def submit(self, query: tasks.AnswerQuery | tasks.EntailmentQuery | tasks.PlausibilityQuery) -> Future[BaseModel]:
+    def submit(self, request: TaskRequest) -> Future[Any]:
         """Cancelling the future stops the work at the end of its slice."""
-        from conceptpath.tasks.dialogue.reader import dialogue_of
-        from conceptpath.tasks.story.reader import story_of
-
-        match query:
-            case tasks.AnswerQuery():
-                return self._submit(self._answer, question_of(query.model_dump()))
-            case tasks.EntailmentQuery():
-                return self._submit(self._judge, "dialogue", dialogue_of(query.dialogue, query.hypothesis))
-            case tasks.PlausibilityQuery():
-                return self._submit(self._judge, "story", story_of(query.story))
+        return self._submit(self._respond, *request)
 
     def close(self) -> None:
         self._threads.shutdown(wait=False)
         for request in self._open.copy():
             request.cancel()
 
-    def _answer(self, question: Question) -> BaseModel:
-        model = self._model("qa")
+    def _respond(self, name: str, item: Any) -> Any:
+        loaded = self._model(name)
+        if item is None:
+            return None
+        if name != "qa":
+            task, model = loaded
+            return task.judge(model, [item])[0]
         from conceptpath.tasks.qa.answering import answer_questions
         from conceptpath.tasks.qa.fetching import Fetcher
 
-        return answer_questions(model, Fetcher(self._knowledge), [question])[0]
-
-    def _judge(self, name: str, item: object) -> Any:
-        task, model = self._model(name)
-        return task.judge(model, [item])[0]
+        return answer_questions(loaded, Fetcher(self._knowledge), [item])[0]
 
     def _model(self, name: str) -> Any:
         """Returns in the turn of this thread. Loading a model holds up no request for another that is loaded."""

@@ -1,15 +1,12 @@
 """Where the networks run: in the caller's process, or in one that cannot hold up a service's other requests."""
 
-import multiprocessing
-import os
-import signal
-import threading
 from collections.abc import Callable
 from functools import cached_property
 from multiprocessing.connection import Connection
 from typing import Any, Concatenate, Protocol
 
 from conceptpath.base.errors import ConceptPathError, GeneratorUnavailable, error_for, first_line
+from conceptpath.engine.children import Child
 from conceptpath.engine.path_models import ModelChoice, PathModels
 
 
@@ -42,31 +39,20 @@ class LocalWorker:
         """The models go with the last reference to this."""
 
 
-class ProcessWorker:
+class ProcessWorker(Child):
     def __init__(self, choice: ModelChoice) -> None:
-        spawn = multiprocessing.get_context("spawn")
-        self._pipe, theirs = spawn.Pipe()
-        self._process = spawn.Process(target=_serve, args=(theirs, choice))
-        self._process.start()
-        theirs.close()
+        super().__init__(_serve, choice)
 
     def call(self, method: Callable[..., Any], *args: Any, **_: Any) -> Any:
         try:
-            self._pipe.send((method, args))
-            result, failure = self._pipe.recv()
+            self.pipe.send((method, args))
+            result, failure = self.pipe.recv()
         except (EOFError, OSError):
             self.close()
             raise GeneratorUnavailable("The models' process ended before it answered. Try again.") from None
         if failure:
             raise error_for(*failure)
         return result
-
-    def is_alive(self) -> bool:
-        return self._process.is_alive()
-
-    def close(self) -> None:
-        self._process.kill()
-        self._process.join()
 
 
 def explained(error: Exception) -> ConceptPathError:
@@ -76,12 +62,6 @@ def explained(error: Exception) -> ConceptPathError:
 
 
 def _serve(pipe: Connection, choice: ModelChoice) -> None:
-    """Yields the processor to static requests, and lives exactly as long as the service."""
-    if hasattr(os, "nice"):
-        os.nice(5)
-    for stop in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(stop, signal.SIG_IGN)
-    threading.Thread(target=_follow_parent, daemon=True).start()
     worker = LocalWorker(choice)
     while True:
         try:
@@ -93,9 +73,3 @@ def _serve(pipe: Connection, choice: ModelChoice) -> None:
         except Exception as error:
             failure = explained(error)
             pipe.send((None, (failure.code, failure.message)))
-
-
-def _follow_parent() -> None:
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(0)
