@@ -17,8 +17,7 @@ from conceptpath.models.batches import Epochs, chunks_by_length
 from conceptpath.models.encoder import Encoder
 from conceptpath.models.folds import families, grouped_folds
 from conceptpath.models.labels import rows_for_labels
-from conceptpath.models.pins import PINS
-from conceptpath.models.pretrained import WEIGHTS
+from conceptpath.models.pins import PINS, WEIGHTS
 from conceptpath.models.recipe import DEFAULT_ENCODER
 from conceptpath.models.tuning import split_for_training
 from conceptpath.tasks.entailment.nli import Example, NliModel, train_nli

@@ -45,10 +45,10 @@ def untuned_relations(
     return [labels[best] for best in table.argmax(1).tolist()]
 
 
-def similarities(model_name: str, *groups: Sequence[Walk]) -> list[list[float]]:
+def similarities(*groups: Sequence[Walk]) -> list[list[float]]:
     """For each group of pairs, the cosine between the sentence embeddings of head and tail."""
     names = sorted({name for pairs in groups for pair in pairs for name in pair[::2]})
-    vectors = dict(zip(names, Embedder(model_name, "cpu")(names), strict=True))
+    vectors = dict(zip(names, Embedder("cpu")(names), strict=True))
     return [[float(vectors[head] @ vectors[tail]) for head, _, tail in pairs] for pairs in groups]
 
 

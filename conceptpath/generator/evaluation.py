@@ -19,7 +19,6 @@ from conceptpath.graph.graph import Graph
 from conceptpath.graph.holdout import SCHEME, Split, split_of
 from conceptpath.graph.walk_files import Walk
 from conceptpath.graph.walk_rules import keeps_rules
-from conceptpath.models.embedder import EMBEDDINGS
 
 
 class Decoded(BaseModel):
@@ -51,9 +50,7 @@ class Evaluation(BaseModel):
     unconstrained: Decoded
 
 
-def evaluate(
-    generator: PathGenerator, graph: Graph, count: int, untuned_count: int, embeddings: str = EMBEDDINGS
-) -> Evaluation:
+def evaluate(generator: PathGenerator, graph: Graph, count: int, untuned_count: int) -> Evaluation:
     if generator.record.training.holdout != SCHEME:
         raise InvalidRequest("This generator may have seen the test pairs. Train one on `walks --holdout`.")
     test = graph.held_out(Split.TEST)
@@ -84,7 +81,7 @@ def evaluate(
         untuned_pairs=len(few),
         untuned_accuracy=accuracy_of(untuned, few) if untuned else None,
         auc=area_under_curve(of_true, of_false),
-        embedding_auc=area_under_curve(*baselines.similarities(embeddings, true, false)),
+        embedding_auc=area_under_curve(*baselines.similarities(true, false)),
         constrained=_judge(graph, ranked, true),
         unconstrained=_judge(graph, greedy, true),
     )

@@ -4,7 +4,7 @@ from collections import OrderedDict
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 import torch
@@ -16,14 +16,12 @@ from conceptpath.base.errors import ModelUnavailable
 from conceptpath.judge.saved import JUDGE, JudgeRecord
 from conceptpath.judge.statements import SAMPLE, Statement
 from conceptpath.models.checkpoints import Weights, trained_parameters
+from conceptpath.models.embedder import Embedder
 from conceptpath.models.encoder import Encoder
 from conceptpath.models.labels import CONTRADICTION, ENTAILMENT
 from conceptpath.models.prepared import prepared_encoder
 from conceptpath.models.tokens import Tokens
 from conceptpath.models.tuning import TaskModel
-
-if TYPE_CHECKING:
-    from conceptpath.models.embedder import Embedder
 
 MOST_REMEMBERED = 200_000
 
@@ -95,7 +93,5 @@ class Judge:
         return self._embedder(texts)
 
     @cached_property
-    def _embedder(self) -> "Embedder":
-        from conceptpath.models.embedder import Embedder
-
+    def _embedder(self) -> Embedder:
         return Embedder(device=str(self._model.encoder.device))

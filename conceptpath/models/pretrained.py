@@ -4,16 +4,13 @@ import threading
 from pathlib import Path
 from typing import Any
 
-from huggingface_hub import hf_hub_download, try_to_load_from_cache
+from huggingface_hub import try_to_load_from_cache
 from huggingface_hub.errors import HFValidationError
-from safetensors import SafetensorError, safe_open
 from transformers import AutoConfig, AutoTokenizer
 from transformers.utils import logging
-from xxhash import xxh3_64_hexdigest
 
-from conceptpath.models.pins import PINS, Pin
+from conceptpath.models.pins import PINS, WEIGHTS, pinned_weights
 
-WEIGHTS = "model.safetensors"
 FILES = ("config.json", WEIGHTS, "tokenizer.json", "tokenizer_config.json")
 # `transformers` patches PyTorch for the whole process while it loads a model.
 _ONE_AT_A_TIME = threading.Lock()
@@ -26,30 +23,11 @@ def load_pretrained(kind: Any, name: str, **options: Any) -> Any:
     if not Path(name).is_dir():
         pin = PINS.get(name)
         if pin and kind not in (AutoConfig, AutoTokenizer):
-            _check_weights(name, pin)
+            pinned_weights(name)
         options["revision"] = pin.revision if pin else "main"
         name = _downloaded(name, options["revision"])
     with _ONE_AT_A_TIME:
         return kind.from_pretrained(name, trust_remote_code=False, **options)
-
-
-def weights_digest(file: Path | str) -> str:
-    """Tells one model from another by its biases and norms, without reading the large matrices."""
-    with safe_open(file, "numpy") as weights:
-        names = [name for name in sorted(weights.keys()) if len(weights.get_slice(name).get_shape()) == 1]
-        return xxh3_64_hexdigest(b"".join(weights.get_tensor(name).tobytes() for name in names))
-
-
-def _check_weights(name: str, pin: Pin) -> None:
-    try:
-        intact = weights_digest(hf_hub_download(name, WEIGHTS, revision=pin.revision)) == pin.digest
-    except SafetensorError:
-        intact = False
-    if not intact:
-        raise OSError(
-            "its weights are damaged, or are not the published ones. "
-            f"Run `hf download {name} {WEIGHTS} --revision {pin.revision} --force-download`"
-        )
 
 
 def _downloaded(name: str, revision: str) -> str:
