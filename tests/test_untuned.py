@@ -59,7 +59,7 @@ def test_a_model_saved_without_an_edition_keeps_the_input_that_it_was_trained_on
     def shown():
         task, model = DialogueTask.load(tmp_path / "model")
         [tokens] = task.windows(model.encoder.joiner, dialogue_of("Ben Li: I have cats. Jk.", "Ben does."))
-        return model.encoder._tokenizer.decode(tokens.ids)
+        return model.encoder.joiner.tokenizer.decode(list(tokens.ids), skip_special_tokens=False)
 
     train(tuning(tmp_path, tiny_checkpoint), DialogueTask(), [dialogue_of(PETS, "So.")], tmp_path / "model")
     assert shown().replace(" ", "") == "[CLS]speakera:jk.[SEP]speakeradoes.[SEP]"
