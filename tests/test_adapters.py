@@ -90,14 +90,19 @@ def test_a_cached_encoder_is_the_same_and_is_never_another_or_a_damaged_one(wide
     assert vectors(*cases[0])[0].equal(first)
 
 
-@pytest.mark.parametrize("lengths", [(3,), (5, 40, 41), (500, 7)])
-def test_freezing_deberta_changes_no_vector(lengths, tmp_path, monkeypatch):
+@pytest.mark.parametrize("activation", ["gelu", "relu"])
+def test_freezing_deberta_changes_no_vector(activation, tmp_path, monkeypatch):
+    """With another activation it stays the library's model, as it does on a GPU."""
     monkeypatch.setattr("conceptpath.models.encoder.has_bfloat16", lambda device: False)
-    encoder = Encoder(write_tiny_encoder(tmp_path, "deberta", window=512), "cpu")
-    inputs = [encoder.joiner.join([Random(n).choices(range(3, 999), k=n)]) for n in lengths]
-    before = encoder(inputs)
+    name = write_tiny_encoder(tmp_path, "deberta", window=512)
+    AutoConfig.from_pretrained(name, hidden_act=activation).save_pretrained(name)
+    encoder = Encoder(name, "cpu")
+    lengths = (3,), (5, 40, 41), (500, 7)
+    batches = [[encoder.joiner.join([Random(n).choices(range(3, 999), k=n)]) for n in some] for some in lengths]
+    before = torch.cat(list(map(encoder, batches)))
     encoder.freeze()
-    assert isinstance(encoder.model, FrozenDeberta) and torch.allclose(encoder(inputs), before, atol=1e-4)
+    assert isinstance(encoder.model, FrozenDeberta) == (activation == "gelu")
+    assert torch.allclose(torch.cat(list(map(encoder, batches))), before, atol=1e-4)
 
 
 def test_an_adapter_learns_beside_8_bit_layers_as_it_would_beside_exact_ones(wide):
