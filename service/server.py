@@ -31,6 +31,8 @@ from conceptpath.service.monitoring import SHARED_FOLDER, start_logging
 
 DRAIN_SECONDS = 30
 TIDY_SECONDS = 30
+# A worker that is silent for so long is replaced. Uvicorn's 5 s would kill one that is only starting on a busy machine.
+HUNG_SECONDS = 60
 # A thread that gave up the interpreter waits this long to get it back from a busy one. At Python's 5 ms, a small
 # request that does so many times, as a model's does, took thirty times as long beside a large one.
 SWITCH_SECONDS = 0.0002
@@ -63,7 +65,10 @@ def run(plan: Plan, host: str, port: int, workers: int) -> None:
         engine.close()
         del engine
         os.environ[SHARED_FOLDER] = shared
-        Multiprocess(config(partial(_worker_app, plan), factory=True, workers=workers), sockets=[listener]).run()
+        each = config(
+            partial(_worker_app, plan), factory=True, workers=workers, timeout_worker_healthcheck=HUNG_SECONDS
+        )
+        Multiprocess(each, sockets=[listener]).run()
 
 
 def _listen(host: str, port: int, may_be_public: bool) -> socket.socket:

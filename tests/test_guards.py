@@ -12,6 +12,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 import httpx2
+import psutil
 import pytest
 
 from conceptpath.base.errors import QueueFull
@@ -110,6 +111,11 @@ def test_workers_share_their_metrics_and_log_json_without_users_text(starter):
                     logged.append(line)
                     assert reply.is_success
                 time.sleep(0.2)
+            # A worker that stalls for some seconds is not replaced.
+            (worker := psutil.Process(logged[0]["process"])).suspend()
+            time.sleep(7)
+            assert worker.is_running()
+            worker.resume()
             metrics = httpx2.get(f"{url}/metrics").text
         finally:
             service.terminate()
