@@ -24,6 +24,7 @@ from conceptpath.models.tokens import Tokens
 from conceptpath.models.tuning import TaskModel
 
 MOST_REMEMBERED = 200_000
+SAMPLE_INPUTS = [[statement] for statement in SAMPLE]
 
 
 class Example(NamedTuple):
@@ -76,8 +77,7 @@ class Judge:
     @classmethod
     def load(cls, path: Path, device: str = "auto", cache: Path | None = None) -> Self:
         record, adapter = JUDGE.load(path)
-        sample = [[statement] for statement in SAMPLE]
-        return cls(record, JudgeModel(prepared_encoder(record.encoder, device, sample, adapter, cache)))
+        return cls(record, JudgeModel(prepared_encoder(record.encoder, device, SAMPLE_INPUTS, adapter, cache)))
 
     @torch.inference_mode()
     def read(self, statements: Sequence[Statement]) -> list[float]:

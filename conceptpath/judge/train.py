@@ -9,9 +9,9 @@ from conceptpath.base.logistic import fit_logistic
 from conceptpath.judge import yardstick
 from conceptpath.judge.assessor import Assessor, Reader, slots_of
 from conceptpath.judge.examples import Truths, training_statements
-from conceptpath.judge.model import Example, Judge, JudgeModel
+from conceptpath.judge.model import SAMPLE_INPUTS, Example, Judge, JudgeModel
 from conceptpath.judge.saved import JUDGE, Calibration, JudgeRecord
-from conceptpath.judge.statements import SAMPLE
+from conceptpath.models.prepared import sample_tokens
 from conceptpath.models.tuning import Tuning
 
 FIRMNESS = 1.0
@@ -33,7 +33,7 @@ def train_judge(tuning: Tuning, from_graph: Truths, start: Path | None, out: Pat
         tuning.report("Calibrating on the labelled pairs that were set aside.")
         counts = {"graph": len(from_graph), "labelled": len(labelled)}
         record = JudgeRecord(encoder=tuning.recipe.encoder, examples=counts)
-        model.encoder.freeze(list(map(model.tokens, SAMPLE)))
+        model.encoder.freeze(sample_tokens(model.encoder.joiner, SAMPLE_INPUTS))
         record.calibration = calibrate(Judge(record, model), tuning.recipe.fraction)
         JUDGE.save(out, record, model.adapter)
     tuning.forget()

@@ -71,11 +71,13 @@ class NearAttention(nn.Module):
 def fix_positions(model: Any) -> bool:
     """For weights that no longer change: project all positions once. Gives whether `model` has any."""
     attentions = [module for module in model.modules() if isinstance(module, NearAttention)]
+    if not attentions:
+        return False
+    positions = model.base_model.encoder.get_rel_embedding()
     for attention in attentions:
         for name in POSITIONED:
-            projected = getattr(attention, name)(model.base_model.encoder.get_rel_embedding())
-            attention.register_buffer(f"{name}_positions", attention.by_head(projected))
-    return bool(attentions)
+            attention.register_buffer(f"{name}_positions", attention.by_head(getattr(attention, name)(positions)))
+    return True
 
 
 def use_near_attention(model: Any) -> None:
