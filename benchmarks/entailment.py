@@ -1,4 +1,4 @@
-"""The ready dialogue and story models, against `transformers` in batches sorted by length.
+"""The ready dialogue and story models, against `transformers` and ONNX Runtime in batches sorted by length.
 
 With `--accuracy ready` or `--accuracy untuned`, that dialogue model's accuracy on what it never saw instead.
 """

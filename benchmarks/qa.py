@@ -1,4 +1,4 @@
-"""The ready question model, against `transformers` in batches sorted by length.
+"""The ready question model, against `transformers` and ONNX Runtime in batches sorted by length.
 
 `--accuracy N` gives its accuracy instead, on up to N questions of each dev set, `--hidden` of them again with less
 evidence. `--training FRACTION` times `qa train`, beside fetching and beside peft with the same adapter.

@@ -1,4 +1,4 @@
-"""The peer of the ready task models: `transformers` on the same encoder and tokens, in batches sorted by length."""
+"""The peers of the ready task models, on the same encoder and tokens, in batches sorted by length."""
 
 import time
 from itertools import batched
@@ -6,12 +6,13 @@ from itertools import batched
 import torch
 from transformers import AutoModelForSequenceClassification
 
-from benchmarks.harness import show
+from benchmarks.harness import show, timed
+from benchmarks.onnx_peer import exported, onnx_logits
 from conceptpath.models.devices import has_bfloat16
 from conceptpath.models.pretrained import load_pretrained
 from conceptpath.tasks.adapters import adapter_record, ready_adapter
 
-BATCHES = 8, 32
+BATCHES = 2, 8, 32
 BFLOAT16 = has_bfloat16(torch.device("cpu"))
 
 
@@ -21,31 +22,39 @@ def padded(inputs):
     return ids, (ids != 0).long()
 
 
-def seconds(work, *arguments):
-    """By the clock, and of this process's own time on the processor."""
-    began = time.perf_counter(), time.process_time()
-    work(*arguments)
-    return time.perf_counter() - began[0], time.process_time() - began[1]
+def peers(task):
+    """Each one's name, and its logits for a batch. The first is exact."""
+    name = adapter_record(ready_adapter(task), task).encoder
+    model = load_pretrained(AutoModelForSequenceClassification, name, dtype=torch.float32)
+
+    def logits(*batch):
+        return model(*batch).logits
+
+    files = exported(model)
+    yield "transformers, float32", logits
+    if BFLOAT16:
+        model.bfloat16()
+        yield "transformers, bfloat16", logits
+    for file in files:
+        yield f"ONNX Runtime, {file.stem}", onnx_logits(file)
 
 
 @torch.no_grad()
 def compare(task, count, unit, ours, inputs):
-    """`ours` answers `count` records, which come to these `inputs`. The peer gets its better batch size."""
-    dtype = torch.bfloat16 if BFLOAT16 else torch.float32
-    model = load_pretrained(
-        AutoModelForSequenceClassification, adapter_record(ready_adapter(task), task).encoder, dtype=dtype
-    )
+    """`ours` answers `count` records, which come to these `inputs`. Each peer gets its best batch size."""
     inputs = sorted(set(inputs), key=lambda tokens: len(tokens.ids))
 
-    def peer(size):
-        for some in batched(inputs, size):
-            model(*padded(some))
+    def run(logits, size):
+        began = time.perf_counter()
+        labels = torch.cat([logits(*padded(some)) for some in batched(inputs, size)]).argmax(1)
+        return time.perf_counter() - began, size, labels
 
-    model(*padded(inputs[:1]))
-    (theirs, their_cpu), size = min((seconds(peer, size), size) for size in BATCHES)
-    own, own_cpu = seconds(ours)
-    show(
-        f"{task}: {count:,} {unit}",
-        f"{count / own:.2f}/s against {count / theirs:.2f} in {str(dtype)[6:]} batches of {size} "
-        f"({theirs / own:.1f}x; {their_cpu / own_cpu:.1f}x by CPU time)",
-    )
+    own = timed(ours)
+    show(f"{task}: {count:,} {unit}", f"{count / own:.2f}/s")
+    exact = None
+    for name, logits in peers(task):
+        logits(*padded(inputs[:1]))
+        theirs, size, labels = min(run(logits, size) for size in BATCHES)
+        exact = labels if exact is None else exact
+        same = f"{(labels == exact).sum()} of {len(inputs)} labels as in float32"
+        show(f"  {name}", f"{count / theirs:.2f}/s in batches of {size} ({theirs / own:.1f}x); {same}")
