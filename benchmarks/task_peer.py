@@ -12,8 +12,9 @@ from conceptpath.models.devices import has_bfloat16
 from conceptpath.models.pretrained import load_pretrained
 from conceptpath.tasks.adapters import adapter_record, ready_adapter
 
-BATCHES = 2, 8, 32
 BFLOAT16 = has_bfloat16(torch.device("cpu"))
+# Without bfloat16, a batch of 32 loses more to padding than it gains.
+BATCHES = (2, 8, 32) if BFLOAT16 else (2, 8)
 
 
 def padded(inputs):
