@@ -50,7 +50,7 @@ def compare(task, count, unit, ours, inputs):
         labels = torch.cat([logits(*padded(some)) for some in batched(inputs, size)]).argmax(1)
         return time.perf_counter() - began, size, labels
 
-    own = timed(ours)
+    own = min(timed(ours) for _ in range(2))  # A peer, too, has the best of two runs or more.
     show(f"{task}: {count:,} {unit}", f"{count / own:.2f}/s")
     exact = None
     for name, logits in peers(task):
